@@ -63,7 +63,7 @@ int main(int argc, char** argv) {
   ui::MainWindow window(workspace);
   window.show();
   const QString record = parser.value("record");
-  if (!record.isEmpty()) window.keeper().keep_in(record);
+  if (!record.isEmpty()) window.autosaver().keep_in(record);
   const QString file = ui::file_to_start_with(parser.positionalArguments().value(0), record);
   file.isEmpty() ? ui::open_sample(workspace) : ui::open_path(workspace, file);
   window.offer_recovery();

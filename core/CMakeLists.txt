@@ -6,11 +6,11 @@ find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
 
 # What the self-test may use: no FFmpeg, and no file formats.
-phaselens_sources(sources base/*.cpp ops/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp tracks/*.cpp)
+phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp)
 add_library(phaselens_core STATIC ${sources})
 target_include_directories(phaselens_core SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 target_compile_options(phaselens_core PRIVATE $<$<CONFIG:Release>:-O3>)
-# Only the targets that ops/simd.h can pick.
+# Only the targets that base/simd.h can pick.
 target_compile_definitions(phaselens_core PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 target_link_libraries(phaselens_core PUBLIC fmt::fmt Threads::Threads)
 
@@ -22,25 +22,28 @@ phaselens_sources(sources media/*.cpp)
 add_library(phaselens_media STATIC ${sources})
 target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig::FFMPEG ZLIB::ZLIB)
 
-phaselens_sources(sources experiments/*.cpp model/*.cpp stages/*.cpp)
+phaselens_sources(sources inference/*.cpp ops/*/task/*.cpp run/*.cpp)
 if(ONNX_RUNTIME_INCLUDE_DIR)
-  list(REMOVE_ITEM sources model/session_absent.cpp)
+  list(REMOVE_ITEM sources inference/session_absent.cpp)
   # Compiled but not linked, so that the build without it cannot break unseen.
-  add_library(phaselens_onnx_absent OBJECT model/session_absent.cpp)
-  set_source_files_properties(model/onnx_api.cpp model/onnx_session.cpp PROPERTIES
+  add_library(phaselens_onnx_absent OBJECT inference/session_absent.cpp)
+  set_source_files_properties(inference/onnx_api.cpp inference/onnx_session.cpp PROPERTIES
     COMPILE_OPTIONS -isystem${ONNX_RUNTIME_INCLUDE_DIR})
-  set_source_files_properties(model/onnx_api.cpp PROPERTIES
+  set_source_files_properties(inference/onnx_api.cpp PROPERTIES
     COMPILE_DEFINITIONS PHASELENS_BUILT_WITH_ONNX_RUNTIME="${ONNX_RUNTIME_LIBRARY}")
 else()
-  list(REMOVE_ITEM sources model/onnx_api.cpp model/onnx_session.cpp)
+  list(REMOVE_ITEM sources inference/onnx_api.cpp inference/onnx_session.cpp)
 endif()
 add_library(phaselens_stages STATIC ${sources})
-set_source_files_properties(experiments/setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(run/setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(phaselens_stages PUBLIC phaselens_media PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+# Drawing trails over a picture is pixel code too.
+set_source_files_properties(ops/track/task/track_drawing.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 if(PHASELENS_SANITIZER STREQUAL address)
   # The fuzzer steers by what these do.
   target_compile_options(phaselens_formats PRIVATE -fsanitize=fuzzer-no-link)
-  phaselens_sources(parsers profile/*.cpp media/*depth*.cpp media/npy_clip.cpp stages/*_csv.cpp)
+  phaselens_sources(parsers profile/*.cpp media/*depth*.cpp media/npy_clip.cpp ops/*/task/*_csv.cpp)
   set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/experiments/setup.h"
 #include "core/formats/recording/recording_writer.h"
+#include "core/run/setup.h"
 
 namespace phaselens {
 

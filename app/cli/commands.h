@@ -2,7 +2,7 @@
 
 #include "app/cli/pipeline_command.h"
 #include "core/media/sample_files.h"
-#include "core/ops/track/track_settings.h"
+#include "core/ops/track/compute/track_settings.h"
 
 namespace phaselens {
 

@@ -4,10 +4,10 @@
 
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
-#include "core/experiments/sweep.h"
-#include "core/experiments/trial.h"
 #include "core/formats/text_report.h"
 #include "core/profile/findings.h"
+#include "core/run/experiments/sweep.h"
+#include "core/run/experiments/trial.h"
 #include "cuda/machine_devices.h"
 
 namespace phaselens {
@@ -41,7 +41,7 @@ SweepAxis choose_axis(std::string_view text, const std::vector<SweepAxis>& axes)
 
 TriedFixes try_fixes(const Clip& clip, const Setup& setup, Summary& summary, const std::stop_token& stop) {
   const MachineDevices catalog;
-  Workbench bench(catalog, stop);
+  BenchmarkRunner bench(catalog, stop);
   TriedFixes tried;
   for (const Fix& fix : find_fixes(summary, setup, catalog.list())) {
     tried.text +=
@@ -70,7 +70,7 @@ void print_sweep(const PipelineFlags& flags, const Clip& clip, const Setup& setu
   if (devices.empty() && flags.device != "auto") devices = {flags.device};
   for (std::string& name : devices) name = choose_device(name, all).id;
   if (devices.empty()) devices = available_ids(all);
-  Workbench bench(catalog, flags.stop);
+  BenchmarkRunner bench(catalog, flags.stop);
   const Plot plot = sweep(bench, clip, setup, axis, devices, ProgressLine("Sweeping").watch(flags.stop));
   fmt::print("{}", describe_plot(plot));
 }

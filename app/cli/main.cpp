@@ -9,7 +9,7 @@
 #include "app/selftest/selftest.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/experiments/cases.h"
+#include "core/run/experiments/cases.h"
 
 namespace phaselens {
 namespace {
@@ -49,7 +49,7 @@ void add_settings(CLI::App& command, Settings& settings, const std::string& lead
         .add_option_function<std::string>(
             "--" + parameter.name, [&](const std::string& text) { settings.set(parameter.name, text); },
             parameter.help)
-        ->check([&](const std::string& text) { return parameter.objection_to(text); })
+        ->check([&](const std::string& text) { return parameter.validate(text); })
         ->type_name(values)
         ->default_str(parameter.default_value);
   }

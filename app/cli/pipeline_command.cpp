@@ -9,10 +9,11 @@
 #include "app/cli/terminal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/experiments/assembly.h"
 #include "core/formats/profile_csv.h"
 #include "core/formats/text_report.h"
-#include "core/tracks/track_drawing.h"
+#include "core/ops/track/compute/track_metrics.h"
+#include "core/ops/track/task/track_drawing.h"
+#include "core/run/assembly.h"
 #include "cuda/machine_devices.h"
 
 namespace phaselens {

@@ -4,7 +4,7 @@
 
 #include "app/cli/command_recording.h"
 #include "core/formats/json_output.h"
-#include "core/stages/preview.h"
+#include "core/run/preview.h"
 
 namespace phaselens {
 

@@ -6,10 +6,10 @@
 #include "app/cli/terminal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/depth_json.h"
 #include "core/formats/input_file.h"
 #include "core/formats/velodyne.h"
 #include "core/media/depth_file.h"
+#include "core/ops/depth/task/depth_json.h"
 
 namespace phaselens {
 namespace {

@@ -146,10 +146,9 @@ void rerun_command(PipelineFlags flags, const RerunFlags& rerun) {
     setup.queries = restored.setup.queries;
   for (Query& query : setup.queries) {
     std::erase_if(query.corrections,
-                  [&](const Anchor& at) { return !objection_to(at, command.clip(), setup.frames).empty(); });
-    if (const std::string objection = objection_to(query.at, command.clip(), setup.frames);
-        !objection.empty())
-      throw Error(fmt::format("{}: point {}: {}.", rerun.recording, query.id, objection));
+                  [&](const Anchor& at) { return !validate(at, command.clip(), setup.frames).empty(); });
+    if (const std::string problem = validate(query.at, command.clip(), setup.frames); !problem.empty())
+      throw Error(fmt::format("{}: point {}: {}.", rerun.recording, query.id, problem));
   }
   if (!setup.queries.empty()) {
     run_tracking(command, {}, rerun.out);

@@ -3,8 +3,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
-#include "core/experiments/cases.h"
 #include "core/formats/text_report.h"
+#include "core/run/experiments/cases.h"
 #include "cuda/machine_devices.h"
 
 namespace phaselens {

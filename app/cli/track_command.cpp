@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/formats/points_csv.h"
 #include "core/formats/text_report.h"
+#include "core/ops/track/compute/track_metrics.h"
 
 namespace phaselens {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/ops/depth/depth_metrics.h"
-#include "core/ops/depth/depth_settings.h"
-#include "core/pipeline/complete_depth.h"
+#include "core/ops/depth/compute/complete_depth.h"
+#include "core/ops/depth/compute/depth_metrics.h"
+#include "core/ops/depth/compute/depth_settings.h"
 #include "core/pipeline/cpu_backend.h"
 #include "core/sample/depth_scene.h"
 

@@ -6,9 +6,9 @@
 #include <random>
 
 #include "app/selftest/filter_reference.h"
+#include "core/base/memory_source.h"
 #include "core/base/rgb_frame.h"
-#include "core/pipeline/filter_stage.h"
-#include "core/pipeline/memory_source.h"
+#include "core/ops/filter/compute/filter_stage.h"
 #include "core/pipeline/pipeline.h"
 #include "core/sample/moving_texture.h"
 

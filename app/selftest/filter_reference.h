@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/filter/picture_filter.h"
+#include "core/ops/filter/compute/picture_filter.h"
 
 // Both filters the plain way, in double precision. Results are [channel, y, x].
 

@@ -18,15 +18,15 @@ constexpr std::size_t kBytesPerCopyThread = 16;
 double milliseconds_of(Interval interval) { return to_milliseconds(interval.end - interval.start); }
 
 // By the device's events, once the work is done.
-double finish(Device& device, Ticket ticket) {
+double finish(Device& device, DeviceEvent event) {
   device.wait(Stream::compute);
-  const Interval ran = device.poll(ticket).value();
-  device.retire(ticket);
+  const Interval ran = device.poll(event).value();
+  device.retire(event);
   return milliseconds_of(ran);
 }
 
 // The best of several, since nothing makes a copy faster than the hardware.
-double best_rate(Device& device, std::size_t bytes, const std::function<Ticket()>& start) {
+double best_rate(Device& device, std::size_t bytes, const std::function<DeviceEvent()>& start) {
   constexpr int kTries = 6;
   double least = INFINITY;
   for (int i = 0; i < kTries; ++i) least = std::min(least, finish(device, start()));
@@ -85,11 +85,11 @@ Outcome measure_launches(Device& device) {
   std::vector<double> events;
   for (int i = 0; i < kLaunches; ++i) {
     const Nanoseconds before = host_now();
-    const Ticket ticket = device.launch(Stream::compute, nothing, {1, 1, 32}, arguments);
+    const DeviceEvent event = device.launch(Stream::compute, nothing, {1, 1, 32}, arguments);
     calls.push_back(milliseconds_of({before, host_now()}));
     device.wait(Stream::compute);
     round_trips.push_back(milliseconds_of({before, host_now()}));
-    events.push_back(finish(device, ticket));
+    events.push_back(finish(device, event));
   }
   const double round_trip = describe(round_trips).median;
   const double by_events = describe(events).median;

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <random>
 
-#include "core/pipeline/memory_source.h"
+#include "core/base/memory_source.h"
+#include "core/ops/preprocess/compute/preprocess_stage.h"
 #include "core/pipeline/pipeline.h"
-#include "core/pipeline/preprocess_stage.h"
 #include "core/sample/moving_texture.h"
 #include "cuda/runtime/device_frames.h"
 

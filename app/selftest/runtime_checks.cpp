@@ -22,9 +22,9 @@ Outcome check_copies(Device& device, std::size_t count) {
   std::iota(sent.host<int>(), sent.host<int>() + count, 7);
   std::fill_n(received.host<int>(), count, 0);
 
-  const Ticket up = device.upload(Stream::copy, on_device.device(), sent.host<int>(), bytes);
+  const DeviceEvent up = device.upload(Stream::copy, on_device.device(), sent.host<int>(), bytes);
   device.order_after(Stream::compute, up);
-  const Ticket down = device.download(Stream::compute, received.host<int>(), on_device.device(), bytes);
+  const DeviceEvent down = device.download(Stream::compute, received.host<int>(), on_device.device(), bytes);
   device.wait(Stream::compute);
   device.wait(Stream::copy);
   device.retire(up);
@@ -43,11 +43,11 @@ TimedLaunch time_spin(Device& device, KernelHandle spin, DeviceMemory out, int r
   const ClockAnchor anchor = ClockAnchor::take(device, 5);
   const std::array<KernelArgument, 2> arguments{{{&out, sizeof out}, {&rounds, sizeof rounds}}};
   const Nanoseconds before = host_now();
-  const Ticket ticket = device.launch(Stream::compute, spin, {1, 1, 32}, arguments);
+  const DeviceEvent event = device.launch(Stream::compute, spin, {1, 1, 32}, arguments);
   device.wait(Stream::compute);
   const Nanoseconds after = host_now();
-  const Interval events = anchor.to_host(device.poll(ticket).value());
-  device.retire(ticket);
+  const Interval events = anchor.to_host(device.poll(event).value());
+  device.retire(event);
   // The anchor's own error, and a thousandth for drift.
   return {{before, after}, events, anchor.uncertainty + (after - anchor.taken_at) / 1000 + 20'000};
 }

@@ -5,11 +5,11 @@
 #include <random>
 
 #include "app/selftest/sparse_reference.h"
+#include "core/base/memory_source.h"
 #include "core/base/rgb_frame.h"
-#include "core/ops/sparse/motion_finder.h"
-#include "core/pipeline/memory_source.h"
+#include "core/ops/sparse/compute/motion_finder.h"
+#include "core/ops/sparse/compute/sparse_stage.h"
 #include "core/pipeline/pipeline.h"
-#include "core/pipeline/sparse_stage.h"
 
 namespace phaselens {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/sparse/sparse_convolver.h"
+#include "core/ops/sparse/compute/sparse_convolver.h"
 
 // The plain way to everything that a sparse job computes.
 

@@ -24,8 +24,8 @@ class NotingDevice final : public ForwardingDevice {
   }
 
   // A launch that only warms a kernel has zeros, and every kernel's first argument is a buffer.
-  Ticket launch(Stream stream, KernelHandle kernel, Grid grid,
-                std::span<const KernelArgument> arguments) override {
+  DeviceEvent launch(Stream stream, KernelHandle kernel, Grid grid,
+                     std::span<const KernelArgument> arguments) override {
     if (static_cast<const DeviceMemory*>(arguments.front().value)->handle != nullptr)
       kernels_run_.insert(names_.at(kernel.handle));
     return ForwardingDevice::launch(stream, kernel, grid, arguments);

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "app/selftest/track_reference.h"
+#include "core/base/memory_source.h"
 #include "core/base/text.h"
-#include "core/ops/track/pyramid.h"
-#include "core/pipeline/memory_source.h"
-#include "core/pipeline/track_stage.h"
+#include "core/ops/track/compute/pyramid.h"
+#include "core/ops/track/compute/track_stage.h"
 #include "core/sample/crossing_bar.h"
 #include "cuda/track/device_pyramids.h"
 

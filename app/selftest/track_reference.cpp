@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/ops/track/lk_rules.h"
-#include "core/ops/track/pyramid_layout.h"
+#include "core/ops/track/compute/lk_rules.h"
+#include "core/ops/track/compute/pyramid_layout.h"
 
 namespace phaselens {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/frame.h"
-#include "core/ops/track/point_tracker.h"
+#include "core/ops/track/compute/point_tracker.h"
 
 namespace phaselens {
 

@@ -83,8 +83,8 @@ std::vector<Query> read_queries_csv(const std::string& path, const ClipInfo& cli
       table.fail(row,
                  fmt::format("id '{}' is on line {} too. Give each query its own", query.id, first->second));
     }
-    if (const std::string objection = objection_to(query.at, clip, frames); !objection.empty()) {
-      table.fail(row, fmt::format("query '{}': {}. Move or remove it", query.id, objection));
+    if (const std::string problem = validate(query.at, clip, frames); !problem.empty()) {
+      table.fail(row, fmt::format("query '{}': {}. Move or remove it", query.id, problem));
     }
     queries.push_back(std::move(query));
   }
@@ -112,9 +112,8 @@ std::vector<NamedTrack> read_tracks_csv(const std::string& path, const ClipInfo&
   std::unordered_map<std::string, std::size_t> track_of_id;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const int frame = table.whole_number(row, kFrame);
-    if (const std::string objection = objection_to({frame, 0, 0}, clip, clip.all_frames());
-        !objection.empty()) {
-      table.fail(row, fmt::format("{}. Check that these tracks belong to {}", objection, clip.path));
+    if (const std::string problem = validate({frame, 0, 0}, clip, clip.all_frames()); !problem.empty()) {
+      table.fail(row, fmt::format("{}. Check that these tracks belong to {}", problem, clip.path));
     }
     const auto [entry, is_new] = track_of_id.emplace(id_in(table, row), tracks.size());
     if (is_new) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/tracks.h"
 #include "core/formats/output_file.h"
-#include "core/tracks/tracks.h"
 
 namespace phaselens {
 

@@ -117,10 +117,4 @@ std::string describe_plot(const Plot& plot) {
   return text + '\n' + join(plot.conclusions, "\n") + '\n';
 }
 
-std::string describe_metrics(const TrackMetrics& metrics) {
-  return fmt::format("average Jaccard {:.1f}%, points within threshold {:.1f}%, occlusion accuracy {:.1f}%",
-                     100 * metrics.average_jaccard, 100 * metrics.points_within,
-                     100 * metrics.occlusion_accuracy);
-}
-
 }  // namespace phaselens

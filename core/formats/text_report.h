@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/profile/comparison.h"
-#include "core/tracks/track_metrics.h"
 
 namespace phaselens {
 
@@ -12,7 +11,5 @@ std::string describe_comparison(const Comparison& comparison);
 
 // Its figures as a table, and its conclusions.
 std::string describe_plot(const Plot& plot);
-
-std::string describe_metrics(const TrackMetrics& metrics);
 
 }  // namespace phaselens

@@ -23,9 +23,4 @@ std::shared_ptr<const Clip> open_clip(const std::string& path, const OpenOptions
   return is_npy_file(path) ? open_npy_clip(path) : open_video_clip(path, options);
 }
 
-std::unique_ptr<FrameSource> make_reader_for(const Clip& clip, Backend& backend, const Settings& pipeline) {
-  if (pipeline.text("decoder") == "nvdec") return clip.make_nvdec_reader(backend.nvdec_target());
-  return clip.make_reader(pipeline.integer("threads"));
-}
-
 }  // namespace phaselens

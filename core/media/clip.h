@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/frame_source.h"
-#include "core/pipeline/backend.h"
+#include "core/base/surface.h"
 
 namespace phaselens {
 
@@ -55,8 +55,5 @@ class Clip {
 // Opens a video, an image, a folder of images, a .npy batch or an RTSP address. Throws Error, naming the file
 // and the cause, or Cancelled.
 std::shared_ptr<const Clip> open_clip(const std::string& path, const OpenOptions& options = {});
-
-// A reader with the decoder and threads that the pipeline's settings ask for.
-std::unique_ptr<FrameSource> make_reader_for(const Clip& clip, Backend& backend, const Settings& pipeline);
 
 }  // namespace phaselens

@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <fstream>
 
+#include "core/base/depth_range.h"
 #include "core/base/error.h"
 #include "core/formats/input_file.h"
 #include "core/formats/npy.h"
 #include "core/media/orientation.h"
 #include "core/media/stored_depth.h"
-#include "core/ops/depth/depth_metrics.h"
 
 namespace phaselens {
 namespace {

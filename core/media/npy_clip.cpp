@@ -6,11 +6,11 @@
 #include <optional>
 
 #include "core/base/memory.h"
+#include "core/base/portable.h"
 #include "core/base/rgb_frame.h"
 #include "core/formats/npy.h"
 #include "core/media/picture_limits.h"
 #include "core/media/still_clip.h"
-#include "core/ops/portable.h"
 
 namespace phaselens {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/surface.h"
 #include "core/media/frame_converter.h"
-#include "core/ops/surface.h"
 
 namespace phaselens {
 

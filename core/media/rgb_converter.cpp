@@ -3,8 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "core/base/surface.h"
 #include "core/media/frame_converter.h"
-#include "core/ops/surface.h"
 
 namespace phaselens {
 

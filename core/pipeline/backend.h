@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/ops/preprocess/preprocessor.h"
-#include "core/ops/surface.h"
-#include "core/ops/track/point_tracker.h"
-#include "core/ops/track/track_settings.h"
+#include "core/base/surface.h"
+#include "core/ops/preprocess/compute/preprocessor.h"
+#include "core/ops/track/compute/point_tracker.h"
+#include "core/ops/track/compute/track_settings.h"
 #include "core/profile/recorder.h"
 
 namespace phaselens {

@@ -4,12 +4,12 @@
 
 #include <fstream>
 
+#include "core/base/simd.h"
 #include "core/base/text.h"
-#include "core/ops/depth/depth_completer.h"
-#include "core/ops/filter/picture_filter.h"
-#include "core/ops/simd.h"
-#include "core/ops/sparse/sparse_convolver.h"
-#include "core/ops/track/cpu_tracker.h"
+#include "core/ops/depth/compute/depth_completer.h"
+#include "core/ops/filter/compute/picture_filter.h"
+#include "core/ops/sparse/compute/sparse_convolver.h"
+#include "core/ops/track/compute/cpu_tracker.h"
 
 namespace phaselens {
 namespace {

@@ -79,7 +79,7 @@ void run_pass(FrameSource& source, Backend& backend, std::span<Stage* const> sta
   std::optional<Frame> sent;
   for (int step = 0; step < pass.steps(); ++step) {
     if (options.paced) pacer.wait_for(source.seconds_at(pass.frame_at(step)), recorder, options.stop);
-    const Turn turn(options.turnstile, recorder);
+    const DeviceLockGuard lock(options.device_lock, recorder);
     throw_if_stopped(options.stop);
     if (!sent) {
       sent = frames.take(options.stop);

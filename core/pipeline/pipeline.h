@@ -3,9 +3,9 @@
 #include <functional>
 #include <span>
 
-#include "core/ops/settings.h"
+#include "core/pipeline/device_lock.h"
+#include "core/pipeline/settings.h"
 #include "core/pipeline/stage.h"
-#include "core/pipeline/turnstile.h"
 
 namespace phaselens {
 
@@ -20,7 +20,7 @@ struct RunOptions {
   FrameRange at_least = {};
   std::stop_token stop = {};
   // If set, each step waits its turn there, so that no other work competes with it.
-  Turnstile* turnstile = nullptr;
+  DeviceLock* device_lock = nullptr;
   // Called on the driving thread after each step, so it must be quick.
   std::function<void(int done, int total)> on_step = {};
 };

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <random>
 
-#include "core/pipeline/memory_source.h"
+#include "core/base/memory_source.h"
 
 namespace phaselens {
 

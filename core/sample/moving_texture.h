@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/base/frame.h"
-#include "core/tracks/tracks.h"
+#include "core/base/tracks.h"
 
 namespace phaselens {
 

@@ -1,4 +1,4 @@
-#include "core/ops/depth/fill_rules.h"
+#include "core/ops/depth/compute/fill_rules.h"
 #include "cuda/depth/depth_layout.h"
 #include "cuda/runtime/dialect.h"
 

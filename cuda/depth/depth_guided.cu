@@ -1,4 +1,4 @@
-#include "core/ops/depth/spread_rules.h"
+#include "core/ops/depth/compute/spread_rules.h"
 #include "cuda/depth/depth_layout.h"
 #include "cuda/runtime/dialect.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/portable.h"
+#include "core/base/portable.h"
 
 // How the depth kernels share out their work.
 

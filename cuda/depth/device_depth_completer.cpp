@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ops/depth/depth_plan.h"
+#include "core/ops/depth/compute/depth_plan.h"
 #include "cuda/depth/depth_fill_module.h"
 #include "cuda/depth/depth_guided_module.h"
 #include "cuda/depth/depth_layout.h"

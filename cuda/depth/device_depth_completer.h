@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/depth/depth_completer.h"
+#include "core/ops/depth/compute/depth_completer.h"
 #include "cuda/runtime/device_frames.h"
 
 namespace phaselens {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/ops/filter/lattice_builder.h"
+#include "core/ops/filter/compute/lattice_builder.h"
 #include "cuda/filter/lattice_prepare_module.h"
 
 namespace phaselens {

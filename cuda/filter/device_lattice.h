@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/filter/lattice_plan.h"
+#include "core/ops/filter/compute/lattice_plan.h"
 #include "cuda/filter/filter_launch.h"
 
 namespace phaselens {

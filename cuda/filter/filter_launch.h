@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/filter/raster.h"
+#include "core/ops/filter/compute/raster.h"
 #include "cuda/runtime/timed_device.h"
 
 // What the filter's launch code shares.

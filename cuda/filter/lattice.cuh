@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/filter/lattice_rules.h"
+#include "core/ops/filter/compute/lattice_rules.h"
 #include "cuda/filter/raster.cuh"
 #include "cuda/runtime/atomics.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/filter/filter_rules.h"
+#include "core/ops/filter/compute/filter_rules.h"
 #include "cuda/runtime/dialect.h"
 
 // Kernels read pixels in the form they came in, so no pass is spent on converting them.

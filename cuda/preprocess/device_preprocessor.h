@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/preprocess/preprocessor.h"
+#include "core/ops/preprocess/compute/preprocessor.h"
 #include "cuda/runtime/device_frames.h"
 
 namespace phaselens {

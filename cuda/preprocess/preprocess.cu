@@ -1,4 +1,4 @@
-#include "core/ops/preprocess/preprocess_rules.h"
+#include "core/ops/preprocess/compute/preprocess_rules.h"
 #include "cuda/runtime/dialect.h"
 
 // In every kernel here a thread makes one pixel: blocks run along a row, and the grid's rows down the

@@ -68,20 +68,20 @@ class CudaDevice final : public Device {
     return {entry->cuda_function};
   }
 
-  Ticket upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
+  DeviceEvent upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
     return timed(stream, "upload", [&] {
       return cudaMemcpyAsync(to.handle, from, bytes, cudaMemcpyHostToDevice, get(stream));
     });
   }
 
-  Ticket download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
+  DeviceEvent download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
     return timed(stream, "download", [&] {
       return cudaMemcpyAsync(to, from.handle, bytes, cudaMemcpyDeviceToHost, get(stream));
     });
   }
 
-  Ticket launch(Stream stream, KernelHandle kernel, Grid grid,
-                std::span<const KernelArgument> arguments) override {
+  DeviceEvent launch(Stream stream, KernelHandle kernel, Grid grid,
+                     std::span<const KernelArgument> arguments) override {
     values_.clear();
     for (const KernelArgument& argument : arguments) values_.push_back(const_cast<void*>(argument.value));
     return timed(stream, "launch a kernel", [&] {
@@ -90,14 +90,14 @@ class CudaDevice final : public Device {
     });
   }
 
-  void order_after(Stream stream, Ticket ticket) override {
-    check(cudaStreamWaitEvent(get(stream), events_of(ticket).end.get(), 0), "order two streams");
+  void order_after(Stream stream, DeviceEvent event) override {
+    check(cudaStreamWaitEvent(get(stream), events_of(event).end.get(), 0), "order two streams");
   }
 
   void wait(Stream stream) override { check(cudaStreamSynchronize(get(stream)), "finish its work"); }
 
-  std::optional<Interval> poll(Ticket ticket) override {
-    const EventPair& events = events_of(ticket);
+  std::optional<Interval> poll(DeviceEvent event) override {
+    const EventPair& events = events_of(event);
     const cudaError_t state = cudaEventQuery(events.end.get());
     if (state == cudaErrorNotReady) return std::nullopt;
     check(state, "finish its work");
@@ -105,7 +105,7 @@ class CudaDevice final : public Device {
     return Interval{start, start + elapsed(events.start, events.end)};
   }
 
-  void retire(Ticket ticket) noexcept override { idle_pairs_.push_back(&events_of(ticket)); }
+  void retire(DeviceEvent event) noexcept override { idle_pairs_.push_back(&events_of(event)); }
 
   // Elapsed times are floats, so they are measured from an origin that each sample moves up.
   ClockSample sample_clock() override {
@@ -152,7 +152,7 @@ class CudaDevice final : public Device {
   }
 
   cudaStream_t get(Stream stream) const { return streams_[static_cast<std::size_t>(stream)].get(); }
-  static EventPair& events_of(Ticket ticket) { return *static_cast<EventPair*>(ticket.handle); }
+  static EventPair& events_of(DeviceEvent event) { return *static_cast<EventPair*>(event.handle); }
 
   OwnedEvent make_event() const {
     cudaEvent_t event = nullptr;
@@ -171,7 +171,7 @@ class CudaDevice final : public Device {
   }
 
   template <class Submit>
-  Ticket timed(Stream stream, std::string_view action, const Submit& submit) {
+  DeviceEvent timed(Stream stream, std::string_view action, const Submit& submit) {
     make_current();
     if (idle_pairs_.empty())
       idle_pairs_.push_back(&pairs_.emplace_back(EventPair{make_event(), make_event()}));

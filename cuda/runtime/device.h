@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/ops/surface.h"
+#include "core/base/surface.h"
 #include "core/profile/attribution.h"
 
 namespace phaselens {
@@ -46,7 +46,7 @@ struct Grid {
 enum class Stream : std::uint8_t { copy, compute };
 
 // A submitted operation, until it is retired.
-struct Ticket {
+struct DeviceEvent {
   void* handle = nullptr;
 };
 
@@ -73,21 +73,21 @@ class Device {
   virtual KernelHandle load(const KernelModule& module, std::string_view name) = 0;
 
   // These start work in stream order and return. Host memory must stay untouched until the work is done.
-  virtual Ticket upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) = 0;
-  virtual Ticket download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) = 0;
-  virtual Ticket launch(Stream stream, KernelHandle kernel, Grid grid,
-                        std::span<const KernelArgument> arguments) = 0;
+  virtual DeviceEvent upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) = 0;
+  virtual DeviceEvent download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) = 0;
+  virtual DeviceEvent launch(Stream stream, KernelHandle kernel, Grid grid,
+                             std::span<const KernelArgument> arguments) = 0;
 
   // Holds the stream's later work back until the operation is done, without blocking the host.
-  virtual void order_after(Stream stream, Ticket ticket) = 0;
+  virtual void order_after(Stream stream, DeviceEvent event) = 0;
   // Blocks until the stream is empty.
   virtual void wait(Stream stream) = 0;
 
   // When the operation ran, on the device's clock; nothing while it is unfinished. Never blocks.
-  virtual std::optional<Interval> poll(Ticket ticket) = 0;
-  virtual void retire(Ticket ticket) noexcept = 0;
+  virtual std::optional<Interval> poll(DeviceEvent event) = 0;
+  virtual void retire(DeviceEvent event) noexcept = 0;
 
-  // Only when both streams are empty and every ticket has been polled.
+  // Only when both streams are empty and every event has been polled.
   virtual ClockSample sample_clock() = 0;
 
   virtual std::optional<NvdecTarget> nvdec_target() { return std::nullopt; }

@@ -6,7 +6,7 @@
 // A kernel that has barriers and can return early must end on BARRIER(). Otherwise PoCL 3.1 lets the first
 // thread decide the last `if` for the whole block.
 
-#include "core/ops/portable.h"
+#include "core/base/portable.h"
 
 #if defined(__CUDACC__)
 

@@ -22,21 +22,21 @@ class ForwardingDevice : public Device {
     return real_->load(module, name);
   }
 
-  Ticket upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
+  DeviceEvent upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
     return real_->upload(stream, to, from, bytes);
   }
-  Ticket download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
+  DeviceEvent download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
     return real_->download(stream, to, from, bytes);
   }
-  Ticket launch(Stream stream, KernelHandle kernel, Grid grid,
-                std::span<const KernelArgument> arguments) override {
+  DeviceEvent launch(Stream stream, KernelHandle kernel, Grid grid,
+                     std::span<const KernelArgument> arguments) override {
     return real_->launch(stream, kernel, grid, arguments);
   }
 
-  void order_after(Stream stream, Ticket ticket) override { real_->order_after(stream, ticket); }
+  void order_after(Stream stream, DeviceEvent event) override { real_->order_after(stream, event); }
   void wait(Stream stream) override { real_->wait(stream); }
-  std::optional<Interval> poll(Ticket ticket) override { return real_->poll(ticket); }
-  void retire(Ticket ticket) noexcept override { real_->retire(ticket); }
+  std::optional<Interval> poll(DeviceEvent event) override { return real_->poll(event); }
+  void retire(DeviceEvent event) noexcept override { real_->retire(event); }
   ClockSample sample_clock() override { return real_->sample_clock(); }
   std::optional<NvdecTarget> nvdec_target() override { return real_->nvdec_target(); }
   void* cuda_stream() const override { return real_->cuda_stream(); }

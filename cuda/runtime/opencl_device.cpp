@@ -108,20 +108,20 @@ class OpenClDevice final : public Device {
     return {kernels_.emplace_back(std::move(kernel)).get()};
   }
 
-  Ticket upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
+  DeviceEvent upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
     return submit(stream, "upload", [&](cl_event* event) {
       return cl_.clEnqueueWriteBuffer(get(stream), get(to), CL_FALSE, 0, bytes, from, 0, nullptr, event);
     });
   }
 
-  Ticket download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
+  DeviceEvent download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
     return submit(stream, "download", [&](cl_event* event) {
       return cl_.clEnqueueReadBuffer(get(stream), get(from), CL_FALSE, 0, bytes, to, 0, nullptr, event);
     });
   }
 
-  Ticket launch(Stream stream, KernelHandle kernel, Grid grid,
-                std::span<const KernelArgument> arguments) override {
+  DeviceEvent launch(Stream stream, KernelHandle kernel, Grid grid,
+                     std::span<const KernelArgument> arguments) override {
     auto* function = static_cast<cl_kernel>(const_cast<void*>(kernel.handle));
     for (cl_uint i = 0; i < arguments.size(); ++i) {
       check(cl_.clSetKernelArg(function, i, arguments[i].size, arguments[i].value),
@@ -135,14 +135,14 @@ class OpenClDevice final : public Device {
     });
   }
 
-  void order_after(Stream stream, Ticket ticket) override {
+  void order_after(Stream stream, DeviceEvent ticket) override {
     cl_event event = get(ticket);
     check(cl_.clEnqueueBarrierWithWaitList(get(stream), 1, &event, nullptr), "order two queues");
   }
 
   void wait(Stream stream) override { check(cl_.clFinish(get(stream)), "finish its work"); }
 
-  std::optional<Interval> poll(Ticket ticket) override {
+  std::optional<Interval> poll(DeviceEvent ticket) override {
     cl_int state = CL_QUEUED;
     check(cl_.clGetEventInfo(get(ticket), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr),
           "read an event");
@@ -152,7 +152,7 @@ class OpenClDevice final : public Device {
                     time_of(get(ticket), CL_PROFILING_COMMAND_END)};
   }
 
-  void retire(Ticket ticket) noexcept override { cl_.clReleaseEvent(get(ticket)); }
+  void retire(DeviceEvent ticket) noexcept override { cl_.clReleaseEvent(get(ticket)); }
 
   // A command is stamped "queued" inside its enqueue call, which brackets the device's clock tightly.
   // The marker is a tiny copy, because some drivers do not stamp their own markers.
@@ -173,7 +173,7 @@ class OpenClDevice final : public Device {
 
   cl_command_queue get(Stream stream) const { return queues_[static_cast<std::size_t>(stream)].get(); }
   static cl_mem get(DeviceMemory memory) { return static_cast<cl_mem>(memory.handle); }
-  static cl_event get(Ticket ticket) { return static_cast<cl_event>(ticket.handle); }
+  static cl_event get(DeviceEvent ticket) { return static_cast<cl_event>(ticket.handle); }
 
   Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes) const {
     cl_int status = CL_SUCCESS;
@@ -200,7 +200,7 @@ class OpenClDevice final : public Device {
   }
 
   template <class Enqueue>
-  Ticket submit(Stream stream, std::string_view action, const Enqueue& enqueue) const {
+  DeviceEvent submit(Stream stream, std::string_view action, const Enqueue& enqueue) const {
     cl_event event = nullptr;
     check(enqueue(&event), action);
     Owned<cl_event> owned(event);

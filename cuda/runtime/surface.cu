@@ -1,4 +1,4 @@
-#include "core/ops/surface_layout.h"
+#include "core/base/surface_layout.h"
 #include "cuda/runtime/dialect.h"
 
 // The top 8 bits of a sample.

@@ -49,7 +49,7 @@ void TimedDevice::end_run() noexcept {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the run has its own failure to report
   }
   for (const Pending& work : pending_) {
-    if (work.ticket.handle != nullptr) device_->retire(work.ticket);
+    if (work.event.handle != nullptr) device_->retire(work.event);
   }
   pending_.clear();
   recorder_ = nullptr;
@@ -64,10 +64,10 @@ Buffer TimedDevice::acquire(MemoryKind kind, std::size_t bytes) {
 
 Nanoseconds TimedDevice::run_untimed(KernelHandle kernel, Grid grid,
                                      std::span<const KernelArgument> arguments) {
-  const Ticket ticket = device_->launch(Stream::compute, kernel, grid, arguments);
+  const DeviceEvent event = device_->launch(Stream::compute, kernel, grid, arguments);
   device_->wait(Stream::compute);
-  const Interval ran = device_->poll(ticket).value_or(Interval{});
-  device_->retire(ticket);
+  const Interval ran = device_->poll(event).value_or(Interval{});
+  device_->retire(event);
   return ran.end - ran.start;
 }
 
@@ -144,7 +144,7 @@ std::uint64_t TimedDevice::upload_ahead(const Buffer& to, const Buffer& from, st
 
 void TimedDevice::compute_after(std::uint64_t upload) {
   const auto work = std::ranges::find(pending_, upload, [](const Pending& p) { return p.span.correlation; });
-  if (work != pending_.end()) device_->order_after(Stream::compute, work->ticket);
+  if (work != pending_.end()) device_->order_after(Stream::compute, work->event);
 }
 
 void TimedDevice::synchronize() {
@@ -170,7 +170,7 @@ void TimedDevice::refresh_anchor_if_due() {
 
 void TimedDevice::collect() {
   for (Pending& work : pending_) {
-    const std::optional<Interval> on_device = work.ticket.handle ? device_->poll(work.ticket) : std::nullopt;
+    const std::optional<Interval> on_device = work.event.handle ? device_->poll(work.event) : std::nullopt;
     if (!on_device) continue;
     // Work cannot start before its launch or end after it is seen done, whatever the anchor's error.
     const Interval ran = anchor_.to_host(*on_device);
@@ -178,9 +178,9 @@ void TimedDevice::collect() {
     work.span.start = std::max(work.span.start, std::min(ran.start, host_now() - duration));
     work.span.end = work.span.start + duration;
     recorder_->add(work.span);
-    device_->retire(std::exchange(work.ticket, {}));
+    device_->retire(std::exchange(work.event, {}));
   }
-  std::erase_if(pending_, [](const Pending& work) { return work.ticket.handle == nullptr; });
+  std::erase_if(pending_, [](const Pending& work) { return work.event.handle == nullptr; });
 }
 
 }  // namespace phaselens

@@ -90,7 +90,7 @@ class TimedDevice {
 
  private:
   struct Pending {
-    Ticket ticket;
+    DeviceEvent event;
     Span span;  // starts when the call that launched it did
     Traffic traffic;
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/sparse/motion_finder.h"
+#include "core/ops/sparse/compute/motion_finder.h"
 #include "cuda/sparse/staged_buffer.h"
 
 namespace phaselens {

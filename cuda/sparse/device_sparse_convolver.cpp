@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/ops/preprocess/preprocess_settings.h"
+#include "core/ops/preprocess/compute/preprocess_settings.h"
 #include "cuda/sparse/device_layers.h"
 #include "cuda/sparse/device_motion.h"
 #include "cuda/sparse/sparse_layers_module.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/sparse/sparse_convolver.h"
+#include "core/ops/sparse/compute/sparse_convolver.h"
 #include "cuda/runtime/device_frames.h"
 
 namespace phaselens {

@@ -1,5 +1,5 @@
-#include "core/ops/preprocess/preprocess_rules.h"
-#include "core/ops/sparse/block_rules.h"
+#include "core/ops/preprocess/compute/preprocess_rules.h"
+#include "core/ops/sparse/compute/block_rules.h"
 #include "cuda/runtime/dialect.h"
 
 // A list is a count followed by that many blocks' numbers. The host need not know the count: it launches

@@ -1,5 +1,5 @@
-#include "core/ops/sparse/block_rules.h"
-#include "core/ops/sparse/motion_rules.h"
+#include "core/ops/sparse/compute/block_rules.h"
+#include "core/ops/sparse/compute/motion_rules.h"
 #include "cuda/runtime/dialect.h"
 
 // The motion mask. Unless a kernel says otherwise, a thread works on one cell.

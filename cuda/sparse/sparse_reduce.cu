@@ -1,4 +1,4 @@
-#include "core/ops/sparse/block_rules.h"
+#include "core/ops/sparse/compute/block_rules.h"
 #include "cuda/runtime/dialect.h"
 
 // Words that thread blocks share within one launch are only ever touched through these.

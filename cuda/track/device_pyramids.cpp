@@ -1,6 +1,6 @@
 #include "cuda/track/device_pyramids.h"
 
-#include "core/ops/track/pyramid_layout.h"
+#include "core/ops/track/compute/pyramid_layout.h"
 #include "cuda/track/pyramid_module.h"
 
 namespace phaselens {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ops/track/robust/state.h"
+#include "core/ops/track/compute/robust/state.h"
 #include "cuda/track/device_pyramids.h"
 #include "cuda/track/track_fast_module.h"
 #include "cuda/track/track_robust_module.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/ops/track/point_tracker.h"
-#include "core/ops/track/track_settings.h"
+#include "core/ops/track/compute/point_tracker.h"
+#include "core/ops/track/compute/track_settings.h"
 #include "cuda/runtime/device_frames.h"
 
 namespace phaselens {

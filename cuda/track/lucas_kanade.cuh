@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/ops/track/lk_rules.h"
-#include "core/ops/track/pyramid_layout.h"
-#include "core/ops/track/sample_layout.h"
+#include "core/ops/track/compute/lk_rules.h"
+#include "core/ops/track/compute/pyramid_layout.h"
+#include "core/ops/track/compute/sample_layout.h"
 #include "cuda/runtime/dialect.h"
 
 // Lucas-Kanade for one point, by a block of kLkThreads. Each thread keeps four pixels of one column of the

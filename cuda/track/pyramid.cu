@@ -1,4 +1,4 @@
-#include "core/ops/track/pyramid_layout.h"
+#include "core/ops/track/compute/pyramid_layout.h"
 #include "cuda/runtime/dialect.h"
 
 enum {

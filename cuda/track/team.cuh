@@ -2,10 +2,11 @@
 
 #include "cuda/runtime/dialect.h"
 
-#include "core/ops/track/robust/decisions.h"
+#include "core/ops/track/compute/robust/decisions.h"
 #include "cuda/track/lucas_kanade.cuh"
 
-// A team, as core/ops/track/robust/team-inl.h describes it, on a device: a block whose threads are its lanes.
+// A team, as core/ops/track/compute/robust/team-inl.h describes it, on a device: a block whose threads are
+// its lanes.
 
 #define TEAM_BEGIN
 #define TEAM_END

@@ -1,6 +1,6 @@
 #include "cuda/track/team.cuh"
 
-#include "core/ops/track/robust/tracker-inl.h"
+#include "core/ops/track/compute/robust/tracker-inl.h"
 
 enum { kForecastSums = (int)kFitSums > (int)kLayers ? (int)kFitSums : (int)kLayers };
 

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <thread>
 
-#include "core/experiments/setup.h"
 #include "core/formats/sqlite.h"
 #include "core/media/texture_clip.h"
 #include "core/profile/summary.h"
+#include "core/run/setup.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/media/depth_file.h"
 #include "core/media/frame_index.h"
-#include "core/ops/depth/depth_settings.h"
+#include "core/ops/depth/compute/depth_settings.h"
 #include "core/sample/depth_scene.h"
 #include "tests/bench/bench.h"
 #include "tests/support/files.h"

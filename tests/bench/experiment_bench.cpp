@@ -4,9 +4,9 @@
 #include <fstream>
 
 #include "core/base/text.h"
-#include "core/experiments/cases.h"
-#include "core/experiments/trial.h"
 #include "core/media/texture_clip.h"
+#include "core/run/experiments/cases.h"
+#include "core/run/experiments/trial.h"
 #include "cuda/machine_devices.h"
 #include "tests/bench/bench.h"
 #include "tests/support/process.h"
@@ -31,7 +31,7 @@ const Benchmark kComparing(
       slower.queries.insert(slower.queries.end(), usual.queries.begin(), usual.queries.begin() + 220);
 
       const MachineDevices devices;
-      Workbench bench(devices, {});
+      BenchmarkRunner bench(devices, {});
       for (const Setup* other : {&usual, &slower}) {
         int paired = 0;
         int separate = 0;

@@ -5,9 +5,9 @@
 #include "core/media/clip.h"
 #include "core/media/rgb_converter.h"
 #include "core/media/sample_files.h"
+#include "core/ops/preprocess/compute/preprocess_stage.h"
 #include "core/pipeline/cpu_backend.h"
 #include "core/pipeline/pipeline.h"
-#include "core/pipeline/preprocess_stage.h"
 #include "tests/bench/bench.h"
 #include "tests/support/process.h"
 

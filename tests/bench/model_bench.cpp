@@ -2,13 +2,13 @@
 
 #include "core/base/text.h"
 #include "core/base/thread_pool.h"
-#include "core/experiments/assembly.h"
+#include "core/inference/onnx_api.h"
 #include "core/media/frame_index.h"
 #include "core/media/still_clip.h"
-#include "core/model/onnx_api.h"
+#include "core/ops/model/task/model_spec.h"
 #include "core/pipeline/cpu_backend.h"
+#include "core/run/assembly.h"
 #include "core/sample/moving_texture.h"
-#include "core/stages/model/model_spec.h"
 #include "tests/bench/bench.h"
 #include "tests/support/networks.h"
 

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/media/clip.h"
 #include "core/media/sample_files.h"
-#include "core/pipeline/track_stage.h"
+#include "core/ops/track/compute/track_stage.h"
 #include "core/sample/moving_texture.h"
 #include "cuda/machine_devices.h"
 #include "tests/bench/bench.h"

@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/ops/sparse/mask_reducer.h"
-#include "core/ops/sparse/sparse_convolver.h"
+#include "core/ops/sparse/compute/mask_reducer.h"
+#include "core/ops/sparse/compute/sparse_convolver.h"
 #include "tests/bench/bench.h"
 
 namespace phaselens::bench {

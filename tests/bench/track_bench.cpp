@@ -2,11 +2,11 @@
 
 #include <opencv2/video/tracking.hpp>
 
+#include "core/base/memory_source.h"
 #include "core/base/rgb_frame.h"
 #include "core/base/thread_pool.h"
+#include "core/ops/track/compute/track_stage.h"
 #include "core/pipeline/cpu_backend.h"
-#include "core/pipeline/memory_source.h"
-#include "core/pipeline/track_stage.h"
 #include "core/sample/moving_texture.h"
 #include "core/sample/scene.h"
 #include "tests/bench/bench.h"

@@ -1,7 +1,7 @@
-#include "core/experiments/assembly.h"
 #include "core/formats/npy.h"
 #include "core/media/texture_clip.h"
 #include "core/profile/kernel_table.h"
+#include "core/run/assembly.h"
 #include "cuda/device_backend.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/files.h"

@@ -1,7 +1,7 @@
 #include <map>
 
-#include "core/pipeline/memory_source.h"
-#include "core/pipeline/track_stage.h"
+#include "core/base/memory_source.h"
+#include "core/ops/track/compute/track_stage.h"
 #include "core/profile/summary.h"
 #include "core/sample/moving_texture.h"
 #include "cuda/device_backend.h"

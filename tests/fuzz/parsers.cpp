@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "core/experiments/setup.h"
 #include "core/formats/html_report.h"
 #include "core/formats/json_output.h"
 #include "core/formats/points_csv.h"
@@ -11,8 +10,9 @@
 #include "core/formats/velodyne.h"
 #include "core/media/depth_file.h"
 #include "core/media/npy_clip.h"
+#include "core/ops/sparse/task/boxes_csv.h"
 #include "core/profile/timeline.h"
-#include "core/stages/sparse/boxes_csv.h"
+#include "core/run/setup.h"
 
 namespace phaselens::test {
 namespace {

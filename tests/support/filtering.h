@@ -2,10 +2,10 @@
 
 #include <opencv2/core.hpp>
 
+#include "core/base/memory_source.h"
 #include "core/media/frame_index.h"
 #include "core/media/rgb_converter.h"
-#include "core/pipeline/filter_stage.h"
-#include "core/pipeline/memory_source.h"
+#include "core/ops/filter/compute/filter_stage.h"
 #include "core/pipeline/pipeline.h"
 
 namespace phaselens::test {

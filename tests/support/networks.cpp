@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/output_file.h"
-#include "core/model/session.h"
+#include "core/inference/session.h"
 
 namespace phaselens::test {
 namespace {

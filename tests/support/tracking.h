@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "core/base/memory_source.h"
 #include "core/formats/points_csv.h"
 #include "core/media/clip.h"
-#include "core/pipeline/memory_source.h"
-#include "core/pipeline/track_stage.h"
-#include "core/tracks/track_metrics.h"
+#include "core/ops/track/compute/track_metrics.h"
+#include "core/ops/track/compute/track_stage.h"
 #include "tests/support/files.h"
 
 namespace phaselens::test {

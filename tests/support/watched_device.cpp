@@ -35,16 +35,16 @@ class WatchedDevice final : public ForwardingDevice {
     return ForwardingDevice::load(module, name);
   }
 
-  Ticket upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
+  DeviceEvent upload(Stream stream, DeviceMemory to, const void* from, std::size_t bytes) override {
     fail_if_due();
     return ForwardingDevice::upload(stream, to, from, bytes);
   }
-  Ticket download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
+  DeviceEvent download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
     fail_if_due();
     return ForwardingDevice::download(stream, to, from, bytes);
   }
-  Ticket launch(Stream stream, KernelHandle kernel, Grid grid,
-                std::span<const KernelArgument> arguments) override {
+  DeviceEvent launch(Stream stream, KernelHandle kernel, Grid grid,
+                     std::span<const KernelArgument> arguments) override {
     fail_if_due();
     return ForwardingDevice::launch(stream, kernel, grid, arguments);
   }

@@ -113,7 +113,7 @@ TEST_F(Evidence, WorkIsOfferedAgainAfterAKill) {
   const std::string saved = folder_ / "work.phaselens";
   ASSERT_EQ(run_phaselens({"track", video_, "--grid", "2", "--record", saved}).status, 0);
   const auto count_unsaved = [] {
-    const auto folder = std::filesystem::path(ui::Keeper::recovered_path().toStdString()).parent_path();
+    const auto folder = std::filesystem::path(ui::Autosaver::recovered_path().toStdString()).parent_path();
     return std::ranges::count(std::filesystem::directory_iterator(folder), ".phaselens",
                               [](const auto& entry) { return entry.path().extension(); });
   };
@@ -121,7 +121,7 @@ TEST_F(Evidence, WorkIsOfferedAgainAfterAKill) {
   {
     const Process other({built_program("phaselens-ui"), saved});
     ASSERT_TRUE(eventually([&] { return count_unsaved() == 2; }));
-    EXPECT_FALSE(ui::Keeper::take_leftover());
+    EXPECT_FALSE(ui::Autosaver::take_leftover());
   }
   window_.offer_recovery();
   EXPECT_TRUE(mentions(text_of("message"), {"work was kept"}));

@@ -4,7 +4,7 @@
 #include <QTableView>
 
 #include "core/media/rgb_converter.h"
-#include "core/tracks/track_drawing.h"
+#include "core/ops/track/task/track_drawing.h"
 #include "tests/support/expect_error.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/style/theme.h"

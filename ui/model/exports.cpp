@@ -3,13 +3,13 @@
 #include <QBuffer>
 #include <QFileInfo>
 
-#include "core/experiments/assembly.h"
 #include "core/formats/html_report.h"
 #include "core/formats/json_output.h"
 #include "core/formats/points_csv.h"
 #include "core/formats/traces/own_trace.h"
-#include "core/stages/preview.h"
-#include "core/tracks/track_drawing.h"
+#include "core/ops/track/task/track_drawing.h"
+#include "core/run/assembly.h"
+#include "core/run/preview.h"
 
 namespace phaselens::ui {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/formats/points_csv.h"
 #include "core/media/live_clip.h"
 #include "core/media/sample_files.h"
-#include "core/model/adapter.h"
+#include "core/ops/model/task/adapter.h"
 
 namespace phaselens::ui {
 namespace {

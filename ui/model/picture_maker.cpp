@@ -1,6 +1,6 @@
 #include "ui/model/picture_maker.h"
 
-#include "core/stages/preview.h"
+#include "core/run/preview.h"
 
 namespace phaselens::ui {
 namespace {
@@ -63,7 +63,7 @@ std::vector<Layer> PictureMaker::make_layers(const Clip& clip, const Read& read,
   for (const Settings& stage : shown.stages) {
     try {
       if (!backend_) backend_ = catalog_.open(shown.device);
-      make_results(clip, source, *backend_, {&stage, 1}, {frame, frame + 1}, stop, add, &turnstile_);
+      make_results(clip, source, *backend_, {&stage, 1}, {frame, frame + 1}, stop, add, &device_lock_);
     } catch (const Error&) {
       continue;
     }

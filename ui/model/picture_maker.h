@@ -3,8 +3,8 @@
 #include <QImage>
 
 #include "core/media/rgb_converter.h"
-#include "core/pipeline/turnstile.h"
-#include "core/stages/stage_kind.h"
+#include "core/pipeline/device_lock.h"
+#include "core/run/stage_kind.h"
 
 namespace phaselens::ui {
 
@@ -38,8 +38,8 @@ class PictureMaker {
  public:
   using Read = std::function<Frame(int index, const std::stop_token&)>;
 
-  PictureMaker(const DeviceCatalog& catalog, Turnstile& turnstile)
-      : catalog_(catalog), turnstile_(turnstile) {}
+  PictureMaker(const DeviceCatalog& catalog, DeviceLock& device_lock)
+      : catalog_(catalog), device_lock_(device_lock) {}
 
   ShownFrame make(const Frame& frame, double pixel_aspect);
 
@@ -51,7 +51,7 @@ class PictureMaker {
 
  private:
   const DeviceCatalog& catalog_;
-  Turnstile& turnstile_;
+  DeviceLock& device_lock_;
   RgbConverter converter_;
   std::unique_ptr<Backend> backend_;
   ShownStages last_;

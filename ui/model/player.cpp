@@ -22,7 +22,7 @@ struct Player::Viewer {
   FrameCache cache;
 };
 
-Player::Player(const DeviceCatalog& catalog, Turnstile& turnstile) : maker_(catalog, turnstile) {
+Player::Player(const DeviceCatalog& catalog, DeviceLock& device_lock) : maker_(catalog, device_lock) {
   ticker_.setTimerType(Qt::PreciseTimer);
   ticker_.setInterval(kTickMilliseconds);
   connect(&ticker_, &QTimer::timeout, this, &Player::tick);

@@ -15,7 +15,7 @@ class Player : public QObject {
   Q_OBJECT
 
  public:
-  Player(const DeviceCatalog& catalog, Turnstile& turnstile);
+  Player(const DeviceCatalog& catalog, DeviceLock& device_lock);
 
   // Without a clip there are no pictures, but the playhead can still move over so many frames.
   void set_clip(std::shared_ptr<const Clip> clip, int frames_without_clip = 0);

@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "core/base/text.h"
-#include "core/tracks/track_drawing.h"
+#include "core/ops/track/task/track_drawing.h"
 
 namespace phaselens::ui {
 namespace {

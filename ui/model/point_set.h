@@ -6,7 +6,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "core/tracks/tracks.h"
+#include "core/base/tracks.h"
 
 namespace phaselens::ui {
 

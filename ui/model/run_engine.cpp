@@ -39,7 +39,7 @@ void RunEngine::execute(RunJob& job, int id, const std::stop_token& stop) {
   QString failure;
   try {
     job.run(
-        open_backend, turnstile_,
+        open_backend, device_lock_,
         [&](RunReport report) { post(this, [this, id, report = std::move(report)] { take(id, report); }); },
         stop);
   } catch (const Cancelled&) {

@@ -12,8 +12,8 @@ class RunEngine : public QObject {
   Q_OBJECT
 
  public:
-  RunEngine(const DeviceCatalog& catalog, Turnstile& turnstile, RunLog& log, PointSet& points)
-      : catalog_(catalog), turnstile_(turnstile), log_(log), points_(points) {}
+  RunEngine(const DeviceCatalog& catalog, DeviceLock& device_lock, RunLog& log, PointSet& points)
+      : catalog_(catalog), device_lock_(device_lock), log_(log), points_(points) {}
 
   // Stops the run in progress.
   void start(RunRequest request);
@@ -38,7 +38,7 @@ class RunEngine : public QObject {
   void conclude(int id, std::span<const std::uint64_t> revisions, const QString& failure);
 
   const DeviceCatalog& catalog_;
-  Turnstile& turnstile_;
+  DeviceLock& device_lock_;
   RunLog& log_;
   PointSet& points_;
   int running_id_ = 0;

@@ -5,7 +5,8 @@
 
 #include "core/base/rest.h"
 #include "core/base/thread_pool.h"
-#include "core/experiments/assembly.h"
+#include "core/ops/track/compute/track_metrics.h"
+#include "core/run/assembly.h"
 
 namespace phaselens::ui {
 namespace {
@@ -47,7 +48,7 @@ class ResumedStream final : public FrameSource {
 
 }  // namespace
 
-void RunJob::run(const OpenBackend& open_backend, Turnstile& turnstile, const Listener& listener,
+void RunJob::run(const OpenBackend& open_backend, DeviceLock& device_lock, const Listener& listener,
                  const std::stop_token& stop) {
   const Setup& setup = request_.setup;
   const ClipInfo& clip = request_.clip->info();
@@ -65,7 +66,7 @@ void RunJob::run(const OpenBackend& open_backend, Turnstile& turnstile, const Li
       request_.is_playback && !clip.is_live,
       request_.is_playback || assembly.stages().empty() ? setup.frames : FrameRange(),
       stop,
-      &turnstile,
+      &device_lock,
       [&](int done, int total) { hand_over((repeat + static_cast<double>(done) / total) / repeats); }};
   for (int i = 0; i < repeats; ++i)
     std::ranges::move(plan_passes(assembly.stages(), options.at_least),

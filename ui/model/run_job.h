@@ -41,7 +41,7 @@ class RunJob {
   const RunRequest& request() const { return request_; }
 
   // The listener is called from other threads, and a last time however the run ends.
-  void run(const OpenBackend& open_backend, Turnstile& turnstile, const Listener& listener,
+  void run(const OpenBackend& open_backend, DeviceLock& device_lock, const Listener& listener,
            const std::stop_token& stop);
 
  private:

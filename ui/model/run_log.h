@@ -3,9 +3,9 @@
 #include <QObject>
 #include <memory>
 
-#include "core/experiments/setup.h"
 #include "core/profile/summary.h"
-#include "core/stages/frame_result.h"
+#include "core/run/frame_result.h"
+#include "core/run/setup.h"
 
 namespace phaselens::ui {
 

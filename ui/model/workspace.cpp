@@ -3,8 +3,8 @@
 #include <QScopedValueRollback>
 
 #include "core/base/text.h"
-#include "core/ops/preprocess/preprocess_settings.h"
-#include "core/stages/model/model_spec.h"
+#include "core/ops/model/task/model_spec.h"
+#include "core/ops/preprocess/compute/preprocess_settings.h"
 
 namespace phaselens::ui {
 namespace {
@@ -14,7 +14,7 @@ constexpr int kLiveLapFrames = 900;
 
 bool fits(const Query& query, const ClipInfo& clip) {
   const auto is_inside = [&](const Anchor& anchor) {
-    return objection_to(anchor, clip, clip.all_frames()).empty();
+    return validate(anchor, clip, clip.all_frames()).empty();
   };
   return is_inside(query.at) && std::ranges::all_of(query.corrections, is_inside);
 }
@@ -42,8 +42,8 @@ Workspace::Workspace(const DeviceCatalog& catalog, std::string device)
     : catalog_(catalog),
       device_(std::move(device)),
       stages_(default_stages()),
-      player_(catalog, turnstile_),
-      engine_(catalog, turnstile_, log_, points_) {
+      player_(catalog, device_lock_),
+      engine_(catalog, device_lock_, log_, points_) {
   const auto show_error = [this](const QString& text) { emit message(Severity::error, text); };
   connect(&player_, &Player::failed, this, show_error);
   connect(&tasks_, &Tasks::failed, this, show_error);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/tracks/track_metrics.h"
+#include "core/ops/track/compute/track_metrics.h"
 #include "ui/model/player.h"
 #include "ui/model/run_engine.h"
 #include "ui/model/tasks.h"
@@ -123,7 +123,7 @@ class Workspace : public QObject {
   std::vector<StageChoice> stages_;
   int last_gesture_ = 0;
 
-  Turnstile turnstile_;
+  DeviceLock device_lock_;
   PointSet points_;
   RunLog log_;
   Player player_;

@@ -10,8 +10,11 @@
 
 namespace phaselens::ui {
 
-ComparePage::ComparePage(Workspace& workspace, Laboratory& laboratory)
-    : workspace_(workspace), laboratory_(laboratory), plot_(new PlotView), conclusions_(make_paragraph({})) {
+ComparePage::ComparePage(Workspace& workspace, ExperimentController& experiments)
+    : workspace_(workspace),
+      experiments_(experiments),
+      plot_(new PlotView),
+      conclusions_(make_paragraph({})) {
   conclusions_->setObjectName("conclusions");
   conclusions_->setAlignment(Qt::AlignTop);
   style_as_panel(*conclusions_);
@@ -31,7 +34,7 @@ ComparePage::ComparePage(Workspace& workspace, Laboratory& laboratory)
   layout->addLayout(make_controls());
   layout->addLayout(results, 1);
 
-  connect(&laboratory, &Laboratory::outcome_changed, this, &ComparePage::show_outcome);
+  connect(&experiments, &ExperimentController::outcome_changed, this, &ComparePage::show_outcome);
   connect(&workspace.log(), &RunLog::list_changed, this, &ComparePage::list_runs);
   connect(&workspace, &Workspace::stages_changed, this, &ComparePage::list_axes);
   connect(&workspace.points(), &PointSet::rearranged, this, &ComparePage::list_axes);
@@ -60,12 +63,12 @@ QLayout* ComparePage::make_controls() {
   }
   controls->addStretch();
   connect(compare_, &QPushButton::clicked, this,
-          [this] { laboratory_.compare(before_->currentIndex(), after_->currentIndex()); });
+          [this] { experiments_.compare(before_->currentIndex(), after_->currentIndex()); });
   connect(sweep_, &QPushButton::clicked, this,
-          [this] { laboratory_.sweep(axes_.at(axis_->currentIndex())); });
+          [this] { experiments_.sweep(axes_.at(axis_->currentIndex())); });
   connect(apply_, &QPushButton::clicked, this, [this] {
     apply_->hide();
-    workspace_.apply(laboratory_.outcome().cure.value());
+    workspace_.apply(experiments_.outcome().cure.value());
   });
   return controls;
 }
@@ -84,7 +87,7 @@ void ComparePage::list_runs() {
 
 void ComparePage::list_axes() {
   const QString chosen = axis_->currentText();
-  axes_ = laboratory_.sweep_axes();
+  axes_ = experiments_.sweep_axes();
   axis_->clear();
   for (const SweepAxis& axis : axes_) axis_->addItem(to_qt(axis.name));
   axis_->setCurrentText(chosen);
@@ -93,7 +96,7 @@ void ComparePage::list_axes() {
 
 void ComparePage::show_outcome() {
   constexpr std::size_t kMostKernels = 200;
-  const Outcome& outcome = laboratory_.outcome();
+  const Outcome& outcome = experiments_.outcome();
   const bool is_empty = outcome.plot.title.empty();
   plot_->set_plot(outcome.plot);
   plot_->setVisible(!is_empty);

@@ -5,7 +5,7 @@
 #include <QPushButton>
 #include <QTableWidget>
 
-#include "ui/model/laboratory.h"
+#include "ui/model/experiment_controller.h"
 
 namespace phaselens::ui {
 
@@ -14,7 +14,7 @@ class PlotView;
 // Starts comparisons and sweeps, and shows the outcome of any experiment.
 class ComparePage : public QWidget {
  public:
-  ComparePage(Workspace& workspace, Laboratory& laboratory);
+  ComparePage(Workspace& workspace, ExperimentController& experiments);
 
  private:
   QLayout* make_controls();
@@ -23,7 +23,7 @@ class ComparePage : public QWidget {
   void show_outcome();
 
   Workspace& workspace_;
-  Laboratory& laboratory_;
+  ExperimentController& experiments_;
   QComboBox* before_ = new QComboBox;
   QComboBox* after_ = new QComboBox;
   QPushButton* compare_ = new QPushButton("Compare");

@@ -4,7 +4,7 @@
 #include <QLabel>
 
 #include "core/profile/summary.h"
-#include "core/stages/frame_result.h"
+#include "core/run/frame_result.h"
 
 namespace phaselens::ui {
 

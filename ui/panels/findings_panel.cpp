@@ -7,7 +7,8 @@
 
 namespace phaselens::ui {
 
-FindingsPanel::FindingsPanel(const RunLog& log, Laboratory& laboratory) : log_(log), laboratory_(laboratory) {
+FindingsPanel::FindingsPanel(const RunLog& log, ExperimentController& experiments)
+    : log_(log), experiments_(experiments) {
   auto* content = new QWidget;
   style_as_panel(*content);
   lay_out(*content, QBoxLayout::TopToBottom, {14, 10, 12, 8}, 12)->addStretch();
@@ -34,7 +35,7 @@ void FindingsPanel::add_row() {
   for (std::size_t i = 0; i < row.tries.size(); ++i) {
     layout->addWidget(row.tries[i] = make_link({}), 0, Qt::AlignLeft);
     connect(row.tries[i], &QPushButton::clicked, this,
-            [this, index, i] { laboratory_.try_fix(Fix(*fixes_for(findings_[index]).at(i))); });
+            [this, index, i] { experiments_.try_fix(Fix(*fixes_for(findings_[index]).at(i))); });
   }
   layout->addWidget(row.spans = make_link("Show its spans"), 0, Qt::AlignLeft);
   connect(row.spans, &QPushButton::clicked, this,
@@ -66,7 +67,7 @@ void FindingsPanel::fill(const Row& row, const Finding& finding) {
 void FindingsPanel::refresh() {
   const RunRecord* run = log_.shown();
   findings_ = run != nullptr ? run->summary.findings : std::vector<Finding>();
-  fixes_ = laboratory_.fixes();
+  fixes_ = experiments_.fixes();
   if (findings_.empty()) {
     const bool is_running = run != nullptr && run->state == RunState::running;
     findings_ = {is_running

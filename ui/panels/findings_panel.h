@@ -4,7 +4,7 @@
 #include <QPushButton>
 #include <QScrollArea>
 
-#include "ui/model/laboratory.h"
+#include "ui/model/experiment_controller.h"
 
 namespace phaselens::ui {
 
@@ -13,7 +13,7 @@ class FindingsPanel : public QScrollArea {
   Q_OBJECT
 
  public:
-  FindingsPanel(const RunLog& log, Laboratory& laboratory);
+  FindingsPanel(const RunLog& log, ExperimentController& experiments);
 
  signals:
   void spans_wanted(const phaselens::Finding& finding);
@@ -34,7 +34,7 @@ class FindingsPanel : public QScrollArea {
   std::vector<const Fix*> fixes_for(const Finding& finding) const;
 
   const RunLog& log_;
-  Laboratory& laboratory_;
+  ExperimentController& experiments_;
   std::vector<Row> rows_;
   std::vector<Finding> findings_;
   std::vector<Fix> fixes_;

@@ -3,11 +3,11 @@
 #include <QFileInfo>
 
 #include "core/base/text.h"
+#include "ui/commands/commands.h"
 #include "ui/panels/points_table.h"
 #include "ui/panels/track_plot.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
-#include "ui/window/commands.h"
 
 namespace phaselens::ui {
 

@@ -10,10 +10,10 @@
 #include <QSlider>
 #include <cmath>
 
+#include "ui/commands/dialogs.h"
 #include "ui/model/workspace.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
-#include "ui/window/dialogs.h"
 
 namespace phaselens::ui {
 namespace {
@@ -170,10 +170,10 @@ class Binding {
   }
 
   void commit_if_valid(const QString& text) const {
-    const std::string objection = parameter_->objection_to(text.toStdString());
-    objection.empty()
+    const std::string problem = parameter_->validate(text.toStdString());
+    problem.empty()
         ? commit(text)
-        : emit workspace_->message(Severity::error, to_qt(parameter_->label + ": " + objection + '.'));
+        : emit workspace_->message(Severity::error, to_qt(parameter_->label + ": " + problem + '.'));
   }
 
   QWidget* make_text() const {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/ops/settings.h"
+#include "core/pipeline/settings.h"
 
 namespace phaselens::ui {
 

@@ -6,7 +6,7 @@
 #include <QPushButton>
 #include <QTimer>
 
-#include "ui/model/laboratory.h"
+#include "ui/model/experiment_controller.h"
 #include "ui/panels/setting_control.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
@@ -33,7 +33,7 @@ QWidget* make_presets(Workspace& workspace, const StageSpec& spec) {
   return box;
 }
 
-QWidget* make_form(Workspace& workspace, Laboratory& laboratory, const StageSpec& spec) {
+QWidget* make_form(Workspace& workspace, ExperimentController& experiments, const StageSpec& spec) {
   auto* form = new QWidget;
   auto* layout = new QFormLayout(form);
   layout->setContentsMargins(0, 0, 0, 0);
@@ -43,7 +43,7 @@ QWidget* make_form(Workspace& workspace, Laboratory& laboratory, const StageSpec
       QPushButton* button = make_link(to_qt(study.title));
       button->setObjectName(to_qt(spec.id + '.' + study.id));
       QObject::connect(button, &QPushButton::clicked, form,
-                       [&laboratory, kind, &study] { laboratory.run_study(*kind, study); });
+                       [&experiments, kind, &study] { experiments.run_study(*kind, study); });
       layout->addRow(button);
     }
   }
@@ -85,14 +85,14 @@ QCheckBox* make_switch(Workspace& workspace, const StageSpec& spec, QWidget* for
 
 }  // namespace
 
-StagesPanel::StagesPanel(Workspace& workspace, Laboratory& laboratory) {
+StagesPanel::StagesPanel(Workspace& workspace, ExperimentController& experiments) {
   auto* content = new QWidget;
   style_as_panel(*content);
   QBoxLayout* layout = lay_out(*content, QBoxLayout::TopToBottom, {12, 12, 12, 12}, 9);
   for (const StageChoice& stage : workspace.stages()) {
     const StageSpec& spec = stage.settings.spec();
     if (layout->count() > 0) layout->addWidget(make_rule(Qt::Horizontal));
-    QWidget* form = make_form(workspace, laboratory, spec);
+    QWidget* form = make_form(workspace, experiments, spec);
     layout->addWidget(form);
     if (&spec == &pipeline_spec()) {
       layout->insertWidget(layout->count() - 1, make_label(to_qt(spec.title), "heading"));

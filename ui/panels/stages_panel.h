@@ -4,13 +4,13 @@
 
 namespace phaselens::ui {
 
-class Laboratory;
+class ExperimentController;
 class Workspace;
 
 // A switch for each stage and a control for each setting, all made from the stages' declarations.
 class StagesPanel : public QScrollArea {
  public:
-  StagesPanel(Workspace& workspace, Laboratory& laboratory);
+  StagesPanel(Workspace& workspace, ExperimentController& experiments);
 };
 
 }  // namespace phaselens::ui

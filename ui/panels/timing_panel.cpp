@@ -9,7 +9,7 @@
 
 namespace phaselens::ui {
 
-TimingPanel::TimingPanel(Workspace& workspace, Laboratory& laboratory)
+TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments)
     : workspace_(workspace),
       details_(workspace.log()),
       timeline_(new TimelineView(details_, workspace.player())) {
@@ -18,7 +18,7 @@ TimingPanel::TimingPanel(Workspace& workspace, Laboratory& laboratory)
   addTab(make_frames_page(), "Frames");
   addTab(timeline_, "Timeline");
   addTab(new KernelsPage(log, details_), "Kernels");
-  addTab(new ComparePage(workspace, laboratory), "Compare");
+  addTab(new ComparePage(workspace, experiments), "Compare");
 
   runs_->setObjectName("runs");
   runs_->setToolTip("The run that the charts and figures show");
@@ -33,8 +33,8 @@ TimingPanel::TimingPanel(Workspace& workspace, Laboratory& laboratory)
   connect(&log, &RunLog::list_changed, this, &TimingPanel::list_runs);
   connect(this, &QTabWidget::currentChanged, &details_,
           [this](int page) { details_.set_wanted(page == kTimeline || page == kKernels); });
-  connect(&laboratory, &Laboratory::outcome_changed, this, [this, &laboratory] {
-    if (!laboratory.outcome().plot.title.empty()) {
+  connect(&experiments, &ExperimentController::outcome_changed, this, [this, &experiments] {
+    if (!experiments.outcome().plot.title.empty()) {
       setCurrentIndex(kCompare);
     } else if (currentIndex() == kCompare) {
       setCurrentIndex(kFrames);

@@ -7,7 +7,7 @@
 
 namespace phaselens::ui {
 
-class Laboratory;
+class ExperimentController;
 class TimelineView;
 class Workspace;
 
@@ -17,7 +17,7 @@ class TimingPanel : public QTabWidget {
  public:
   enum Page : std::uint8_t { kFrames, kTimeline, kKernels, kCompare };
 
-  TimingPanel(Workspace& workspace, Laboratory& laboratory);
+  TimingPanel(Workspace& workspace, ExperimentController& experiments);
 
   TimelineView& timeline() const { return *timeline_; }
   void point_out(const Finding& finding);

@@ -2,7 +2,7 @@
 
 #include <QLineF>
 
-#include "core/ops/strokes.h"
+#include "core/base/strokes.h"
 #include "ui/model/workspace.h"
 
 namespace phaselens::ui {

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "core/tracks/tracks.h"
+#include "core/base/tracks.h"
 #include "ui/picture/picture_tools.h"
 #include "ui/picture/scene_painter.h"
 

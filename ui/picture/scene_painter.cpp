@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "core/tracks/track_drawing.h"
+#include "core/ops/track/task/track_drawing.h"
 #include "ui/model/workspace.h"
 #include "ui/style/theme.h"
 

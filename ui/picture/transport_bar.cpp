@@ -4,9 +4,9 @@
 #include <QSlider>
 #include <QStyle>
 
+#include "ui/commands/commands.h"
 #include "ui/model/player.h"
 #include "ui/style/widgets.h"
-#include "ui/window/commands.h"
 
 namespace phaselens::ui {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <numeric>
 
-#include "ui/model/laboratory.h"
+#include "ui/commands/commands.h"
+#include "ui/commands/dialogs.h"
+#include "ui/model/experiment_controller.h"
 #include "ui/panels/timeline_view.h"
 #include "ui/panels/timing_panel.h"
 #include "ui/picture/picture_view.h"
 #include "ui/style/theme.h"
-#include "ui/window/commands.h"
-#include "ui/window/dialogs.h"
 
 namespace phaselens::ui {
 namespace {
@@ -61,10 +61,10 @@ class Binder : Parts {
       workspace.run_everything();
     });
     on(Command::try_fix, [*this] {
-      const std::vector<Fix> fixes = laboratory.fixes();
+      const std::vector<Fix> fixes = experiments.fixes();
       fixes.empty()
           ? emit workspace.message(Severity::note, "No finding of this run has a setting for its cure.")
-          : laboratory.try_fix(fixes.front());
+          : experiments.try_fix(fixes.front());
     });
     on(Command::stop, [*this] { workspace.cancel(); });
   }

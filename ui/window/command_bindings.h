@@ -5,8 +5,8 @@
 namespace phaselens::ui {
 
 class Commands;
-class Keeper;
-class Laboratory;
+class Autosaver;
+class ExperimentController;
 class PictureView;
 class TimingPanel;
 class Workspace;
@@ -15,8 +15,8 @@ class Workspace;
 struct Parts {
   const Commands& commands;
   Workspace& workspace;
-  Keeper& keeper;
-  Laboratory& laboratory;
+  Autosaver& autosaver;
+  ExperimentController& experiments;
   PictureView& picture;
   TimingPanel& timing;
   QMainWindow& window;

@@ -1,16 +1,16 @@
 #include <QFileInfo>
 
+#include "ui/commands/commands.h"
+#include "ui/commands/dialogs.h"
+#include "ui/model/autosaver.h"
+#include "ui/model/experiment_controller.h"
 #include "ui/model/exports.h"
-#include "ui/model/keeper.h"
-#include "ui/model/laboratory.h"
 #include "ui/model/opening.h"
 #include "ui/panels/timeline_view.h"
 #include "ui/panels/timing_panel.h"
 #include "ui/picture/picture_view.h"
 #include "ui/style/theme.h"
 #include "ui/window/command_bindings.h"
-#include "ui/window/commands.h"
-#include "ui/window/dialogs.h"
 
 namespace phaselens::ui {
 namespace {
@@ -34,7 +34,7 @@ class FileBinder : Parts {
     on(Command::open_folder, [=, *this] { ask_folder_to_open(window, "Open a folder of images", open); });
     on(Command::open_stream, [=, *this] { ask_address(window, open); });
     on(Command::open_sample, [*this] { open_sample(workspace); });
-    on(Command::recover, [=] { open(Keeper::recovered_path()); });
+    on(Command::recover, [=] { open(Autosaver::recovered_path()); });
     opens(Command::locate_input, {},
           [*this](const QString& path) { open_path(workspace, to_qt(workspace.origin().path), path); });
     opens(Command::load_queries, kTableFilter,
@@ -44,13 +44,13 @@ class FileBinder : Parts {
     on(Command::clear_reference, [*this] { workspace.set_reference({}); });
     opens(Command::compare_with_file, "Recordings and traces (" + kSavedEndings + ')',
           [*this](const QString& path) {
-            if (workspace.log().shown() != nullptr) laboratory.compare_with_file(path);
+            if (workspace.log().shown() != nullptr) experiments.compare_with_file(path);
           });
   }
 
   void bind_saving() const {
     saves(commands[Command::save_recording], ".phaselens",
-          [*this](Workspace&, const QString& path) { keeper.keep_in(path); });
+          [*this](Workspace&, const QString& path) { autosaver.keep_in(path); });
     saves(commands[Command::export_timings], "-timings.csv", export_timings);
     saves(commands[Command::export_spans], "-spans.csv", export_spans);
     saves(commands[Command::export_summary], "-summary.json", export_summary);

@@ -8,6 +8,7 @@
 #include <QSettings>
 #include <QToolBar>
 
+#include "ui/commands/dialogs.h"
 #include "ui/model/opening.h"
 #include "ui/panels/findings_panel.h"
 #include "ui/panels/points_panel.h"
@@ -21,7 +22,6 @@
 #include "ui/window/banner.h"
 #include "ui/window/command_bindings.h"
 #include "ui/window/device_picker.h"
-#include "ui/window/dialogs.h"
 #include "ui/window/pages.h"
 #include "ui/window/recent_files.h"
 #include "ui/window/status_line.h"
@@ -64,11 +64,11 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
                                                    make_recent_files_menu(workspace, *this));
   build_toolbar();
   build_panels();
-  bind_commands({commands_, workspace, keeper_, laboratory_, *picture_, *timing_, *this});
+  bind_commands({commands_, workspace, autosaver_, experiments_, *picture_, *timing_, *this});
   bind_window_commands();
 
   connect(&workspace, &Workspace::clip_changed, this, &MainWindow::show_title);
-  connect(&keeper_, &Keeper::path_changed, this, &MainWindow::show_title);
+  connect(&autosaver_, &Autosaver::path_changed, this, &MainWindow::show_title);
   connect(&workspace, &Workspace::clip_changed, this, [this] {
     wants_start_page_ = false;
     arrange();
@@ -87,14 +87,14 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::offer_recovery() {
-  if (Keeper::take_leftover())
+  if (Autosaver::take_leftover())
     banner_->offer("PhaseLens did not close properly last time, but your work was kept.",
                    *commands_[Command::recover]);
-  commands_[Command::recover]->setEnabled(QFileInfo::exists(Keeper::recovered_path()));
+  commands_[Command::recover]->setEnabled(QFileInfo::exists(Autosaver::recovered_path()));
 }
 
 void MainWindow::show_title() {
-  const QString kept_in = QFileInfo(keeper_.path()).fileName();
+  const QString kept_in = QFileInfo(autosaver_.path()).fileName();
   setWindowTitle(workspace_.title().isEmpty()
                      ? "PhaseLens"
                      : workspace_.title() + (kept_in.isEmpty() ? "" : ", saving to " + kept_in) +
@@ -155,13 +155,13 @@ void MainWindow::build_panels() {
   layout->addWidget(new TransportBar(workspace_.player(), commands_));
 
   centre_->addWidget(centre);
-  centre_->addWidget(make_start_page(commands_, laboratory_));
+  centre_->addWidget(make_start_page(commands_, experiments_));
   centre_->addWidget(make_runs_page(workspace_, commands_));
 
-  auto* findings = new FindingsPanel(workspace_.log(), laboratory_);
-  stages_ = new StagesPanel(workspace_, laboratory_);
+  auto* findings = new FindingsPanel(workspace_.log(), experiments_);
+  stages_ = new StagesPanel(workspace_, experiments_);
   points_ = new PointsPanel(workspace_, commands_);
-  timing_ = new TimingPanel(workspace_, laboratory_);
+  timing_ = new TimingPanel(workspace_, experiments_);
   connect(findings, &FindingsPanel::spans_wanted, timing_, &TimingPanel::point_out);
   side_ = split(Qt::Vertical, {{findings, 180}, {points_, 0}});
   columns_ = split(Qt::Horizontal, {{stages_, 224}, {centre_, 0}, {side_, 320}});

@@ -4,9 +4,9 @@
 #include <QSplitter>
 #include <QStackedWidget>
 
-#include "ui/model/keeper.h"
-#include "ui/model/laboratory.h"
-#include "ui/window/commands.h"
+#include "ui/commands/commands.h"
+#include "ui/model/autosaver.h"
+#include "ui/model/experiment_controller.h"
 
 namespace phaselens::ui {
 
@@ -21,7 +21,7 @@ class MainWindow : public QMainWindow {
   explicit MainWindow(Workspace& workspace);
   ~MainWindow() override;
 
-  Keeper& keeper() { return keeper_; }
+  Autosaver& autosaver() { return autosaver_; }
   // If a crash has left work behind.
   void offer_recovery();
 
@@ -45,8 +45,8 @@ class MainWindow : public QMainWindow {
   void arrange();
 
   Workspace& workspace_;
-  Keeper keeper_{workspace_};
-  Laboratory laboratory_{workspace_};
+  Autosaver autosaver_{workspace_};
+  ExperimentController experiments_{workspace_};
   Commands commands_;
   QStackedWidget* centre_ = new QStackedWidget;
   QSplitter* rows_ = nullptr;

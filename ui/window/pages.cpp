@@ -3,10 +3,10 @@
 #include <QScrollArea>
 
 #include "core/base/text.h"
-#include "ui/model/laboratory.h"
+#include "ui/commands/commands.h"
+#include "ui/model/experiment_controller.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
-#include "ui/window/commands.h"
 
 namespace phaselens::ui {
 namespace {
@@ -32,7 +32,7 @@ QPushButton* make_command_button(const QString& text, QAction* action) {
   return button;
 }
 
-QPushButton* make_card(const Case& which, Laboratory& laboratory) {
+QPushButton* make_card(const Case& which, ExperimentController& experiments) {
   auto* card = new QPushButton;
   card->setObjectName("case." + to_qt(which.name));
   card->setAccessibleName(to_qt(which.title));
@@ -43,7 +43,7 @@ QPushButton* make_card(const Case& which, Laboratory& laboratory) {
   QBoxLayout* layout = lay_out(*card, QBoxLayout::TopToBottom, {12, 8, 8, 8}, 2);
   layout->addWidget(make_label(to_qt(which.title), "heading"));
   layout->addWidget(make_label(to_qt(which.story), "muted"));
-  QObject::connect(card, &QPushButton::clicked, &laboratory, [&] { laboratory.run_case(which); });
+  QObject::connect(card, &QPushButton::clicked, &experiments, [&] { experiments.run_case(which); });
   return card;
 }
 
@@ -66,7 +66,7 @@ QString describe_runs(Workspace& workspace) {
 
 }  // namespace
 
-QWidget* make_start_page(const Commands& commands, Laboratory& laboratory) {
+QWidget* make_start_page(const Commands& commands, ExperimentController& experiments) {
   auto* page = new QScrollArea;
   QBoxLayout* column = lay_out_page(*page, "start-page");
   column->addWidget(make_label("Where does the time go?", "title"));
@@ -83,7 +83,7 @@ QWidget* make_start_page(const Commands& commands, Laboratory& laboratory) {
   auto* cards = new QGridLayout;
   cards->setSpacing(8);
   for (int i = 0; i < std::ssize(cases()); ++i)
-    cards->addWidget(make_card(cases()[i], laboratory), i / 2, i % 2);
+    cards->addWidget(make_card(cases()[i], experiments), i / 2, i % 2);
   column->addLayout(cards);
   return page;
 }

@@ -3,7 +3,7 @@
 #include <QDir>
 #include <QSettings>
 
-#include "ui/model/keeper.h"
+#include "ui/model/autosaver.h"
 #include "ui/model/opening.h"
 
 namespace phaselens::ui {
@@ -17,7 +17,7 @@ QString path_to_remember(const Workspace& workspace) {
   const bool is_clip = workspace.origin().path.empty() && workspace.clip();
   if (is_clip && workspace.clip()->info().is_live) return {};
   const auto path = QString::fromStdString(is_clip ? workspace.clip()->info().path : workspace.origin().path);
-  if (path.isEmpty() || path.startsWith(sample_folder()) || path == Keeper::recovered_path()) return {};
+  if (path.isEmpty() || path.startsWith(sample_folder()) || path == Autosaver::recovered_path()) return {};
   return QDir::cleanPath(QFileInfo(path).absoluteFilePath());
 }
 

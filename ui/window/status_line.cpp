@@ -1,10 +1,10 @@
 #include "ui/window/status_line.h"
 
 #include "core/base/text.h"
+#include "ui/commands/commands.h"
 #include "ui/model/workspace.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
-#include "ui/window/commands.h"
 
 namespace phaselens::ui {
 namespace {

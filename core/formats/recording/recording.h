@@ -3,9 +3,9 @@
 #include <map>
 
 #include "core/base/progress.h"
+#include "core/base/tracks.h"
 #include "core/formats/recording/saved_file.h"
 #include "core/profile/span.h"
-#include "core/tracks/tracks.h"
 
 namespace phaselens {
 

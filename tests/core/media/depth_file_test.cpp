@@ -7,7 +7,7 @@
 #include "core/formats/npy.h"
 #include "core/formats/velodyne.h"
 #include "core/media/png_writer.h"
-#include "core/ops/depth/depth_metrics.h"
+#include "core/ops/depth/compute/depth_metrics.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
 

@@ -1,13 +1,13 @@
 #include <cmath>
 
 #include "core/base/rgb_frame.h"
+#include "core/base/simd.h"
 #include "core/media/depth_file.h"
 #include "core/media/image_folder.h"
-#include "core/ops/depth/depth_metrics.h"
-#include "core/ops/depth/depth_plan.h"
-#include "core/ops/depth/depth_settings.h"
-#include "core/ops/simd.h"
-#include "core/pipeline/complete_depth.h"
+#include "core/ops/depth/compute/complete_depth.h"
+#include "core/ops/depth/compute/depth_metrics.h"
+#include "core/ops/depth/compute/depth_plan.h"
+#include "core/ops/depth/compute/depth_settings.h"
 #include "core/pipeline/cpu_backend.h"
 #include "core/sample/depth_scene.h"
 #include "cuda/device_backend.h"

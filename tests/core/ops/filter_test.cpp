@@ -1,9 +1,9 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
+#include "core/base/simd.h"
 #include "core/media/image_folder.h"
-#include "core/ops/filter/lattice_builder.h"
-#include "core/ops/simd.h"
+#include "core/ops/filter/compute/lattice_builder.h"
 #include "core/pipeline/cpu_backend.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"

@@ -1,12 +1,12 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
+#include "core/base/memory_source.h"
+#include "core/base/simd.h"
 #include "core/formats/npy.h"
-#include "core/ops/simd.h"
+#include "core/ops/preprocess/compute/preprocess_stage.h"
 #include "core/pipeline/cpu_backend.h"
-#include "core/pipeline/memory_source.h"
 #include "core/pipeline/pipeline.h"
-#include "core/pipeline/preprocess_stage.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"

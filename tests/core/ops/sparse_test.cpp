@@ -2,11 +2,11 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "core/ops/simd.h"
+#include "core/base/memory_source.h"
+#include "core/base/simd.h"
+#include "core/ops/sparse/compute/sparse_stage.h"
 #include "core/pipeline/cpu_backend.h"
-#include "core/pipeline/memory_source.h"
 #include "core/pipeline/pipeline.h"
-#include "core/pipeline/sparse_stage.h"
 #include "core/profile/summary.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/devices.h"

@@ -1,5 +1,5 @@
 #include "core/base/rgb_frame.h"
-#include "core/ops/simd.h"
+#include "core/base/simd.h"
 #include "core/pipeline/cpu_backend.h"
 #include "core/sample/crossing_bar.h"
 #include "core/sample/scene.h"

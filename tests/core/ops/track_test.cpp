@@ -1,4 +1,4 @@
-#include "core/ops/simd.h"
+#include "core/base/simd.h"
 #include "core/pipeline/cpu_backend.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/devices.h"

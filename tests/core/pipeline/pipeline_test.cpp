@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/memory_source.h"
 #include "core/base/thread_pool.h"
+#include "core/ops/track/compute/track_stage.h"
 #include "core/pipeline/cpu_backend.h"
 #include "core/pipeline/frame_cache.h"
-#include "core/pipeline/memory_source.h"
-#include "core/pipeline/track_stage.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/expect_error.h"
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+namespace phaselens {
+
+class Network;
+class Recorder;
+
+// What a run gives to the networks in it.
+struct NetworkHost {
+  Recorder& recorder;
+  int threads = 0;  // 0 is one per core
+  std::stop_token stop = {};
+  // If set, each network enters itself here, to be reported on after the run.
+  std::vector<Network*>* networks_to_report = nullptr;
+};
+
+}  // namespace phaselens

@@ -1,0 +1,77 @@
+#include "core/ops/depth/task/depth_figures.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "core/base/text.h"
+
+namespace phaselens {
+namespace {
+
+struct Metric {
+  const char* key;
+  const char* label;
+  double DepthScore::* value;
+  int decimals;
+  const char* unit;
+
+  std::string describe(const DepthScore& score) const {
+    return fmt::format("{:.{}f} {}", score.*value, decimals, unit);
+  }
+};
+
+constexpr std::array<Metric, 4> kMetrics{{{"rmse_mm", "RMSE", &DepthScore::rmse_mm, 1, "mm"},
+                                          {"mae_mm", "MAE", &DepthScore::mae_mm, 1, "mm"},
+                                          {"irmse", "iRMSE", &DepthScore::irmse, 2, "/km"},
+                                          {"imae", "iMAE", &DepthScore::imae, 2, "/km"}}};
+
+}  // namespace
+
+std::vector<Figure> depth_figures(const DepthFacts& facts) {
+  std::vector<Figure> figures;
+  for (const Metric& metric : kMetrics) {
+    if (facts.score)
+      figures.push_back(
+          {metric.key, metric.label, *facts.score.*metric.value, metric.describe(*facts.score)});
+  }
+  const auto& [pixels, nearest, farthest] = facts.range;
+  figures.push_back({"depth_scale", "Scale", facts.scale, fmt::format("{} per m", facts.scale)});
+  figures.push_back({"min_m", "Nearest", nearest, fmt::format("{:.4g} m", nearest)});
+  figures.push_back({"max_m", "Farthest", farthest, fmt::format("{:.4g} m", farthest)});
+  figures.push_back({"valid_pixels", "Samples", static_cast<double>(pixels), std::to_string(pixels)});
+  return figures;
+}
+
+StageReport depth_report(const std::map<int, DepthFacts>& frames) {
+  StageReport report;
+  DepthFacts all{frames.begin()->second.scale, {}};
+  bool is_one_scale = true;
+  for (const auto& [frame, facts] : frames) {
+    all.range = combine(all.range, facts.range);
+    is_one_scale = is_one_scale && facts.scale == all.scale;
+    for (const Metric& metric : kMetrics) {
+      if (facts.score)
+        report.per_frame[std::string("frame_") + metric.key].push_back(*facts.score.*metric.value);
+    }
+  }
+  all.range.pixels = (all.range.pixels + frames.size() / 2) / frames.size();
+  report.lines = fmt::format("Depth    {}{}, {:.4g} to {:.4g} m at scale {}{}\n",
+                             counted(static_cast<std::int64_t>(all.range.pixels), "sample"),
+                             frames.size() > 1 ? " a frame" : "", all.range.nearest, all.range.farthest,
+                             all.scale, is_one_scale ? "" : " in the first file");
+  if (!report.per_frame.empty()) {
+    std::vector<std::string> parts;
+    DepthScore& mean = all.score.emplace();
+    for (const Metric& metric : kMetrics) {
+      const std::vector<double>& values = report.per_frame.at(std::string("frame_") + metric.key);
+      mean.*metric.value = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+      parts.push_back(fmt::format("{} {}", metric.label, metric.describe(mean)));
+    }
+    report.lines += fmt::format("Error    {}\n", join(parts, ", "));
+  }
+  report.figures = depth_figures(all);
+  return report;
+}
+
+}  // namespace phaselens

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/ops/depth/compute/depth_metrics.h"
+#include "core/run/stage_kind.h"
+
+namespace phaselens {
+
+// What was read and measured for one frame.
+struct DepthFacts {
+  double scale = 1;
+  DepthRange range;  // of the samples
+  std::optional<DepthScore> score = {};
+};
+
+std::vector<Figure> depth_figures(const DepthFacts& facts);
+
+// Scores are means over the frames, as KITTI's are. There is at least one frame.
+StageReport depth_report(const std::map<int, DepthFacts>& frames);
+
+}  // namespace phaselens

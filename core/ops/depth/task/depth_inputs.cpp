@@ -1,0 +1,135 @@
+#include "core/ops/depth/task/depth_inputs.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/formats/velodyne.h"
+#include "core/ops/depth/compute/depth_metrics.h"
+
+namespace phaselens {
+namespace {
+
+constexpr std::array<std::string_view, 8> kDepthEndings{".png",  ".pgm", ".pfm", ".tif",
+                                                        ".tiff", ".exr", ".npy", ".bin"};
+constexpr std::array<std::string_view, 1> kCalibrationEndings{".txt"};
+constexpr double kUsualFocalLength = 0.8;
+// The guided method's buffers, with the picture and the maps.
+constexpr double kBytesPerPixel = 130;
+constexpr std::size_t kLargestArea = std::size_t{1} << 26;
+
+const std::string& sparse_path(const Settings& settings) {
+  if (settings.text("sparse").empty()) {
+    throw Error(
+        "Depth completion needs measured depth to start from. Choose a depth file, or a folder with one "
+        "for each frame, as Sparse (--sparse).");
+  }
+  return settings.text("sparse");
+}
+
+void require_room(const std::string& picture, Size size) {
+  if (size.area() <= kLargestArea &&
+      static_cast<double>(size.area()) * kBytesPerPixel < usable_memory_bytes())
+    return;
+  throw Error(fmt::format("{}: {}x{} is too large to complete depth on. Crop it or scale it down.", picture,
+                          size.width, size.height));
+}
+
+}  // namespace
+
+DepthInputs::DepthInputs(const Settings& settings, const ClipInfo& clip, FrameRange frames)
+    : settings_(settings), clip_(clip), sparse_(sparse_path(settings), kDepthEndings, "depth", clip) {
+  if (!settings.text("truth").empty())
+    truth_.emplace(settings.text("truth"), kDepthEndings, "true depth", clip);
+  if (const std::string& path = settings.text("calib"); !path.empty()) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(calibration_files(path).front(), ignored))
+      calibrations_.emplace(path, kCalibrationEndings, "calibration", clip);
+    if (!calibrations_) read_calibration(path, camera(frames.begin));
+  }
+  for (int frame = frames.begin; frame < frames.end && !clip.is_live; ++frame) {
+    sparse_.of(frame);
+    if (truth_) truth_->of(frame);
+  }
+}
+
+int DepthInputs::camera(int frame) const { return camera_of(describe_frame(clip_, frame)); }
+
+std::string DepthInputs::calibration_of(int frame) const {
+  if (calibrations_) return calibrations_->of(frame).path;
+  const std::string sparse = sparse_.of(frame).path;
+  return settings_.text("calib").empty() && is_velodyne_file(sparse) ? find_calibration_for(sparse)
+                                                                     : settings_.text("calib");
+}
+
+DepthMap DepthInputs::read_map(const Partner& file, double scale, int frame, Size picture) const {
+  if (is_velodyne_file(file.path))
+    return {project_scan(file.path, calibration_of(frame), camera(frame), picture)};
+  DepthMap map = read_depth_file(file.path, scale, file.item);
+  if (const Size size = map.metres.size(); size != picture) {
+    throw Error(fmt::format(
+        "{}: the sizes differ: it is {}x{}, but its picture ({}) is {}x{}. Give depth that is "
+        "registered to the picture, at the same size.",
+        file.path, size.width, size.height, describe_frame(clip_, frame), picture.width, picture.height));
+  }
+  return map;
+}
+
+DepthMap DepthInputs::read_sparse(int frame, Size picture) const {
+  require_room(describe_frame(clip_, frame), picture);
+  const Partner file = sparse_.of(frame);
+  DepthMap map = read_map(file, settings_.real("depth-scale"), frame, picture);
+  if (std::ranges::any_of(map.metres.pixels(), [](float depth) { return depth > 0; })) return map;
+  throw Error(fmt::format(
+      "{}{}: no valid depth: {}", file.path, file.is_in_stack ? fmt::format(", map {}", file.item) : "",
+      is_velodyne_file(file.path) ? "none of its points falls in the picture. Check the calibration."
+                                  : "every pixel is zero, negative, NaN or infinite. Use another file, or "
+                                    "leave the frame out with --frames."));
+}
+
+DepthFrame DepthInputs::read(int frame, Size picture) const {
+  DepthFrame depth{sparse_.of(frame), read_sparse(frame, picture)};
+  if (const int kept = settings_.integer("sample"); kept > 0) {
+    depth.truth = depth.sparse;
+    depth.sparse.metres = take_samples(depth.truth.metres, kept, frame);
+  }
+  if (!truth_) return depth;
+  const double own_scale = settings_.real("truth-scale");
+  const Partner file = truth_->of(frame);
+  depth.truth = read_map(file, own_scale > 0 ? own_scale : settings_.real("depth-scale"), frame, picture);
+  if (measure_range(depth.truth.metres).pixels == 0)
+    throw Error(file.path +
+                ": no valid depth to score against. Use another file, or leave the frame out with --frames.");
+  return depth;
+}
+
+Intrinsics DepthInputs::intrinsics(int frame, Size picture) const {
+  if (const std::string path = calibration_of(frame); !path.empty())
+    return read_calibration(path, camera(frame)).intrinsics;
+  const double focal_length = kUsualFocalLength * std::max(picture.width, picture.height);
+  return {focal_length / clip_.pixel_aspect, focal_length, (picture.width - 1) / 2.0,
+          (picture.height - 1) / 2.0};
+}
+
+std::vector<std::string> DepthInputs::files() const {
+  std::vector<std::string> all = sparse_.files();
+  const auto add = [&](const std::vector<std::string>& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+  if (truth_) add(truth_->files());
+  if (calibrations_) {
+    add(calibrations_->files());
+  } else if (!settings_.text("calib").empty()) {
+    add(calibration_files(settings_.text("calib")));
+  } else {
+    for (const std::string& scan : sparse_.files()) {
+      const std::string found = is_velodyne_file(scan) ? find_calibration_for(scan) : "";
+      if (!found.empty() && std::ranges::count(all, found) == 0) add(calibration_files(found));
+    }
+  }
+  return all;
+}
+
+}  // namespace phaselens

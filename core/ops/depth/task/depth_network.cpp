@@ -1,0 +1,169 @@
+#include "core/ops/depth/task/depth_network.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace phaselens {
+namespace {
+
+const Activity kPad{Phase::host, "model", "pad"};
+const Activity kCropBack{Phase::host, "model", "crop back"};
+
+const Role kRgb{"rgb", "image"};
+const Role kSparse{"d", "sparse", "sparse_depth"};
+const Role kPosition{"position"};
+const Role kCamera{"K", "intrinsics"};
+
+constexpr int kUsualMultiple = 32;
+// Depth files and scores have no place for zero or less.
+constexpr float kNearest = 1e-3F;
+constexpr float kFarthest = 1e6F;
+
+PictureInput require_picture(const ModelFile& model) {
+  if (!DepthNetwork::fits(model)) {
+    model.fail(
+        "a depth network takes rgb [1, 3, H, W] and d [1, 1, H, W], and may take position [1, 2, H, W] and K "
+        "[1, 3, 3]. Export it so, or map its names in the JSON file beside it.");
+  }
+  return *PictureInput::of(model.signature.inputs[*model.find_input(kRgb)]);
+}
+
+// ENet gives its two branches first, and then their blend.
+std::size_t find_depth(const ModelFile& model, std::optional<std::size_t> confidence) {
+  const std::size_t last = model.signature.outputs.size() - 1;
+  return model.find_output({"depth"}).value_or(last > 0 && confidence == last ? last - 1 : last);
+}
+
+}  // namespace
+
+bool DepthNetwork::fits(const ModelFile& model) {
+  const std::vector<Port>& inputs = model.signature.inputs;
+  const auto is_planes = [&](std::optional<std::size_t> input, int channels) {
+    if (!input) return false;
+    const Dims& shape = inputs[*input].shape;
+    return shape.size() == 4 && shape[0] <= 1 && (shape[1] == channels || shape[1] == kOpen);
+  };
+  const auto rgb = model.find_input(kRgb);
+  const auto position = model.find_input(kPosition);
+  return is_planes(rgb, 3) && !PictureInput::of(inputs[*rgb])->has_channels_last() &&
+         is_planes(model.find_input(kSparse), 1) && (!position || is_planes(position, 2)) &&
+         inputs.size() == 2U + position.has_value() + model.find_input(kCamera).has_value();
+}
+
+DepthNetwork::DepthNetwork(ModelFile model, const NetworkHost& host, FrameRange frames,
+                           DepthStage::Supply supply, Camera camera, DepthStage::Sink sink)
+    : ForwardStage(frames),
+      network_(std::move(model), host),
+      recorder_(host.recorder),
+      supply_(std::move(supply)),
+      camera_(std::move(camera)),
+      sink_(std::move(sink)),
+      picture_(require_picture(network_.model())),
+      rgb_input_(*network_.model().find_input(kRgb)),
+      depth_input_(*network_.model().find_input(kSparse)),
+      position_input_(network_.model().find_input(kPosition)),
+      camera_input_(network_.model().find_input(kCamera)),
+      confidence_output_(network_.model().find_output({"confidence"})),
+      depth_output_(find_depth(network_.model(), confidence_output_)),
+      feed_([this](Size picture) { return picture_.stretch(picture, picture, network_.model(), {}); }) {}
+
+void DepthNetwork::begin(Backend& backend, Size /*picture*/) {
+  network_.open(backend.cuda_queue());
+  feed_.begin(backend);
+}
+
+void DepthNetwork::launch_frame(const Frame& frame) {
+  feed_.launch(frame);
+  sparse_ = &supply_(frame);
+}
+
+std::vector<Tensor> DepthNetwork::inputs_for(const Tile& tile, const Intrinsics& camera) {
+  const ScopedSpan span(recorder_, kPad);
+  const Size picture = feed_.size();
+  const auto [width, height] = tile.size;
+  const std::size_t area = tile.size.area();
+  const int inside = std::min(width, picture.width - tile.left);
+  const auto from_centre = [](int index, int side) { return 2.0F * index / std::max(side - 1, 1) - 1; };
+  rgb_.resize(3 * area);
+  measured_.assign(area, 0);
+  position_.resize(2 * area);
+  for (int y = 0; y < height; ++y) {
+    const std::size_t row = static_cast<std::size_t>(y) * width;
+    const int source_y = std::min(tile.top + y, picture.height - 1);
+    for (std::size_t channel = 0; channel < 3; ++channel) {
+      const float* from = &feed_.crops()[(channel * picture.height + source_y) * picture.width + tile.left];
+      std::fill_n(std::copy_n(from, inside, &rgb_[channel * area + row]), width - inside, from[inside - 1]);
+    }
+    if (source_y == tile.top + y)
+      std::copy_n(&sparse_->view().at(tile.left, source_y), inside, &measured_[row]);
+    for (int x = 0; x < width; ++x) position_[row + x] = from_centre(x, width);
+    std::fill_n(&position_[area + row], width, from_centre(y, height));
+  }
+  matrix_ = {static_cast<float>(camera.focal_x),
+             0,
+             static_cast<float>(camera.centre_x - tile.left),
+             0,
+             static_cast<float>(camera.focal_y),
+             static_cast<float>(camera.centre_y - tile.top),
+             0,
+             0,
+             1};
+
+  const std::vector<Port>& ports = network_.model().signature.inputs;
+  std::vector<Tensor> inputs(ports.size());
+  inputs[rgb_input_] = {{1, 3, height, width}, rgb_};
+  inputs[depth_input_] = {{1, 1, height, width}, measured_};
+  if (position_input_) inputs[*position_input_] = {{1, 2, height, width}, position_};
+  if (camera_input_)
+    inputs[*camera_input_] = {ports[*camera_input_].shape.size() == 2 ? Dims{3, 3} : Dims{1, 3, 3}, matrix_};
+  return inputs;
+}
+
+void DepthNetwork::crop_back(const Tensor& output, const Tile& tile, float least, float most,
+                             Image<float>& map) const {
+  const ScopedSpan span(recorder_, kCropBack);
+  const ModelFile& model = network_.model();
+  if (output.values.size() != tile.size.area() || output.shape.empty() ||
+      output.shape.back() != tile.size.width) {
+    model.fail(
+        fmt::format("it gave {} in place of [1, 1, {}, {}]. Name its depth in the JSON file beside it.",
+                    describe_dims(output.shape), tile.size.height, tile.size.width));
+  }
+  const int width = std::min(tile.size.width, map.size().width - tile.left);
+  for (int y = 0; y < std::min(tile.size.height, map.size().height - tile.top); ++y) {
+    const auto row = output.values.subspan(static_cast<std::size_t>(y) * tile.size.width, width);
+    if (std::ranges::any_of(row, [](float value) { return std::isnan(value); }))
+      model.fail("it gave NaN. Check the export, and that the depth is in metres (--depth-scale).");
+    std::ranges::transform(row, &map.view().at(tile.left, tile.top + y),
+                           [&](float value) { return std::clamp(value, least, most); });
+  }
+}
+
+void DepthNetwork::collect_frame(const Frame& frame) {
+  const auto [width, height] = frame.size();
+  if (metres_.size() != frame.size()) {
+    metres_ = confidence_ = Image<float>(frame.size());
+    std::fill_n(confidence_.view().data, frame.size().area(), 1.0F);
+  }
+  const ModelNotes& notes = network_.model().notes;
+  const int multiple = notes.multiple > 0 ? notes.multiple : kUsualMultiple;
+  const Size padded{divide_up(width, multiple) * multiple, divide_up(height, multiple) * multiple};
+  const Size size = picture_.size_or(notes.size.area() > 0 ? notes.size : padded);
+  network_.model().require_room(picture_.shape(size));
+  const Intrinsics camera = needs_camera() ? camera_(frame) : Intrinsics();
+  // A graph that is fixed to a smaller size is run on tiles, the last of which overlap their neighbours.
+  for (int top = 0; top < height; top += size.height) {
+    for (int left = 0; left < width; left += size.width) {
+      const Tile tile{std::min(left, std::max(width - size.width, 0)),
+                      std::min(top, std::max(height - size.height, 0)), size};
+      const std::vector<Tensor> outputs = network_.run(inputs_for(tile, camera));
+      crop_back(outputs[depth_output_], tile, kNearest, kFarthest, metres_);
+      if (confidence_output_) crop_back(outputs[*confidence_output_], tile, 0, 1, confidence_);
+    }
+  }
+  sink_(frame, {metres_.view(), confidence_.view()});
+}
+
+}  // namespace phaselens

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/formats/calibration.h"
+#include "core/ops/depth/compute/depth_stage.h"
+#include "core/ops/preprocess/task/picture_input.h"
+
+namespace phaselens {
+
+// Completes depth with a network in PENet's and ENet's form: rgb from 0 to 255, d in metres and, if it takes
+// them, position from -1 to 1 and the camera matrix K.
+class DepthNetwork final : public ForwardStage {
+ public:
+  using Camera = std::function<Intrinsics(const Frame&)>;
+
+  static bool fits(const ModelFile& model);
+
+  // Fails unless it fits.
+  DepthNetwork(ModelFile model, const NetworkHost& host, FrameRange frames, DepthStage::Supply supply,
+               Camera camera, DepthStage::Sink sink);
+
+  bool needs_camera() const { return camera_input_.has_value(); }
+  // Without it, confidence is 1 everywhere.
+  bool has_confidence() const { return confidence_output_.has_value(); }
+
+  bool takes_any_size() const override { return true; }
+  void end_run() noexcept override { feed_.end(); }
+
+ private:
+  // The part of the picture that one run sees. It may reach past the right and the bottom.
+  struct Tile {
+    int left = 0;
+    int top = 0;
+    Size size;
+  };
+
+  void begin(Backend& backend, Size picture) override;
+  void launch_frame(const Frame& frame) override;
+  void collect_frame(const Frame& frame) override;
+
+  std::vector<Tensor> inputs_for(const Tile& tile, const Intrinsics& camera);
+  void crop_back(const Tensor& output, const Tile& tile, float least, float most, Image<float>& map) const;
+
+  Network network_;
+  Recorder& recorder_;
+  DepthStage::Supply supply_;
+  Camera camera_;
+  DepthStage::Sink sink_;
+  PictureInput picture_;
+  std::size_t rgb_input_;
+  std::size_t depth_input_;
+  std::optional<std::size_t> position_input_;
+  std::optional<std::size_t> camera_input_;
+  std::optional<std::size_t> confidence_output_;
+  std::size_t depth_output_;
+  PictureFeed feed_;
+  const Image<float>* sparse_ = nullptr;
+  std::vector<float> rgb_;
+  std::vector<float> measured_;
+  std::vector<float> position_;
+  std::array<float, 9> matrix_{};
+  Image<float> metres_;
+  Image<float> confidence_;
+};
+
+}  // namespace phaselens

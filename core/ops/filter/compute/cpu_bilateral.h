@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/ops/filter/compute/picture_filter.h"
+#include "core/ops/filter/compute/scratch_array.h"
+
+namespace phaselens {
+
+// The direct bilateral filter.
+class CpuBilateral {
+ public:
+  CpuBilateral(ThreadPool& pool, Recorder& recorder) : pool_(pool), recorder_(recorder) {}
+
+  void apply(const portable::BilateralPlan& plan, const FilterInput& input, const RasterLayout& layout,
+             void* out);
+
+ private:
+  ThreadPool& pool_;
+  Recorder& recorder_;
+  ScratchArray<float> rows_;
+};
+
+}  // namespace phaselens

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/ops/preprocess/task/picture_input.h"
+
+namespace phaselens {
+
+// What a network gives for each of its pixels. All that comes out of it has the picture's size.
+class DenseMap {
+ public:
+  // Takes the first item of [N, C, H, W] or [N, H, W]; after a channels-last input, of [N, H, W, C].
+  DenseMap(const Tensor& output, const Port& port, bool has_channels_last, Size picture);
+
+  int channels() const { return channels_; }
+  Size size() const { return picture_; }
+  // Whether it holds class numbers, or scores for a modest number of classes.
+  bool is_segmentation() const;
+
+  // Both as [C, H, W]: what the network gave, and the same with a segmentation's scores as probabilities.
+  std::vector<float> values() const { return enlarge_all(values_); }
+  std::vector<float> scores() const;
+  // One channel as it is, or with none given, the length of each pixel's vector.
+  Image<float> heat(std::optional<int> channel) const;
+  // The class of each pixel. With one channel of scores, 1 where it is more likely than not.
+  Image<int> labels() const;
+
+ private:
+  std::span<const float> plane(const std::vector<float>& planes, int channel) const;
+  void enlarge(std::span<const float> plane, float* out) const;
+  std::vector<float> enlarge_all(const std::vector<float>& planes) const;
+  std::vector<float> probabilities() const;
+
+  Size picture_;
+  Size size_;
+  int channels_ = 1;
+  bool holds_labels_;
+  std::vector<float> values_;
+};
+
+// A network that turns a picture into a DenseMap.
+class DenseNetwork {
+ public:
+  // The output that could be its map, if it takes one picture.
+  static std::optional<std::size_t> find_map(const ModelFile& model);
+
+  // Fails unless it fits. A short side of 0 leaves the size to the notes, or to the picture.
+  DenseNetwork(ModelFile model, const NetworkHost& host, int short_side = 0);
+  DenseNetwork(const DenseNetwork&) = delete;
+  DenseNetwork& operator=(const DenseNetwork&) = delete;
+
+  const ModelFile& model() const { return network_.model(); }
+  PictureFeed& feed() { return feed_; }
+
+  void begin(Backend& backend);
+  // On the frame that the feed has finished.
+  Tensor run(bool reads_output);
+  DenseMap map_of(const Tensor& output) const;
+
+  // All of it on the CPU, for a stage that takes the result as its input. Not to be mixed with begin.
+  DenseMap run_alone(const Frame& frame);
+
+ private:
+  PreprocessPlan plan(Size picture) const;
+
+  Network network_;
+  Recorder& recorder_;
+  PictureInput input_;
+  std::size_t output_;
+  int short_side_;
+  std::optional<ThreadPool> pool_;
+  PictureFeed feed_{[this](Size picture) { return plan(picture); }};
+};
+
+}  // namespace phaselens

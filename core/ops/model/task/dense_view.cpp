@@ -1,0 +1,78 @@
+#include "core/ops/model/task/dense_view.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "core/ops/model/task/classifier.h"
+
+namespace phaselens {
+namespace {
+
+// Class 0 is usually the background, and is left clear.
+constexpr Rgb kBackground{128, 128, 128};
+constexpr int kMostCounted = 1 << 16;
+
+void show_labels(const Image<int>& labels, const ModelFile& model, int alpha, FrameResult& result) {
+  result.overlay = Image<Rgba>(labels.size());
+  result.readout = Image<float>(labels.size());
+  std::ranges::copy(labels.pixels(), result.readout.view().data);
+  std::vector<int> counts(std::min(std::ranges::max(labels.pixels()) + 1, kMostCounted));
+  Rgba* pixel = result.overlay.view().data;
+  for (const int label : labels.pixels()) {
+    *pixel++ = label > 0 ? with_alpha(label_color(label - 1), alpha) : Rgba();
+    if (label < kMostCounted) ++counts[label];
+  }
+  const std::vector<float> areas(counts.begin(), counts.end());
+  result.ranking_title = "Share of the picture";
+  for (const auto [label, area] : top_five(areas)) {
+    if (area > 0) {
+      result.ranking.push_back({model.label(label), area / static_cast<float>(labels.size().area()),
+                                label > 0 ? label_color(label - 1) : kBackground});
+    }
+  }
+}
+
+void show_heat(Image<float> values, const std::string& title, int alpha, FrameResult& result) {
+  float lowest = std::numeric_limits<float>::max();
+  float highest = -lowest;
+  for (const float value : values.pixels()) {
+    if (!std::isfinite(value)) continue;
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  if (lowest > highest) lowest = highest = 0;
+  const float gain = highest > lowest ? 1 / (highest - lowest) : 0;
+  result.overlay = Image<Rgba>(values.size());
+  std::ranges::transform(values.pixels(), result.overlay.view().data, [&](float value) {
+    return std::isnan(value) ? Rgba() : with_alpha(map_color(ColorMap::heat, (value - lowest) * gain), alpha);
+  });
+  result.color_bar = {title, ColorMap::heat, {}};
+  for (const float tick : {lowest, (lowest + highest) / 2, highest})
+    result.color_bar->ticks.push_back(fmt::format("{:.3g}", tick));
+  result.readout = std::move(values);
+}
+
+}  // namespace
+
+FrameResult show_dense(int frame, const DenseMap& map, const ModelFile& model, const Settings& settings) {
+  FrameResult result{frame};
+  const std::string& view = settings.text("view");
+  const auto alpha = static_cast<int>(std::lround(255 * settings.real("opacity")));
+  if (view == "labels" || (view == "auto" && map.is_segmentation())) {
+    show_labels(map.labels(), model, alpha, result);
+  } else if (view == "channel") {
+    const int channel = std::min(settings.integer("channel"), map.channels() - 1);
+    show_heat(map.heat(channel), fmt::format("Channel {} of 0 to {}", channel, map.channels() - 1), alpha,
+              result);
+  } else {
+    show_heat(map.heat(std::nullopt),
+              map.channels() == 1 ? model.name() : fmt::format("Length of {} channels", map.channels()),
+              alpha, result);
+  }
+  result.output = result.readout.pixels();
+  return result;
+}
+
+}  // namespace phaselens

@@ -1,0 +1,30 @@
+#include "core/ops/sparse/compute/sparse_stage.h"
+
+namespace phaselens {
+
+SparseStage::SparseStage(SparseJob job, FrameRange frames, Links links)
+    : ForwardStage({frames.begin - (links.leads_in ? 1 : 0), frames.end}),
+      job_(std::move(job)),
+      first_frame_(frames.begin),
+      links_(std::move(links)) {}
+
+void SparseStage::begin(Backend& backend, Size /*picture*/) {
+  convolver_ = backend.make_sparse_convolver(job_);
+  if (links_.frame_before) convolver_->follow(links_.frame_before());
+}
+
+void SparseStage::launch_frame(const Frame& frame) {
+  if (frame.index < first_frame_) {
+    convolver_->follow(frame);
+    return;
+  }
+  if (links_.look_at) links_.look_at(frame);
+  convolver_->take_input(frame);
+  convolver_->launch(frame, links_.mask_at ? links_.mask_at(frame.index) : MaskLevels());
+}
+
+void SparseStage::collect_frame(const Frame& frame) {
+  if (links_.sink && frame.index >= first_frame_) links_.sink(frame.index, convolver_->result());
+}
+
+}  // namespace phaselens

@@ -1,0 +1,79 @@
+#include "core/ops/track/compute/robust/steps.h"
+
+#include "core/base/simd.h"
+#include "core/ops/track/compute/lucas_kanade.h"
+
+// Lanes are members of structs here, which vectors of unknown length cannot be.
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/ops/track/compute/robust/steps.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/ops/track/compute/robust/team-inl.h"
+
+#include "core/ops/track/compute/robust/tracker-inl.h"
+
+TEAM_BEGIN
+
+void link_support(const Layout& layout, const Supports* earlier, int index, Point match, float weight,
+                  Supports& supports) {
+  record_support({}, layout, &supports, earlier ? &earlier->now : nullptr, earlier != nullptr, index, match,
+                 weight);
+}
+
+void fit_each_layer(const Layout& layout, Supports& supports) {
+  alignas(64) float support_weight[kMaxSupports];
+  for (int index = 0; index < kLayers; ++index) fit_layer({support_weight}, layout, &supports, index);
+}
+
+Sample step_point(const Pyramid& current, const Layout& layout, const Supports& supports, const Point* seed,
+                  PointState& point) {
+  const Frame& frame = current.frame();
+  const Picture picture{layout, &current, frame.u, frame.v,
+                        chroma_zoom_of(layout, frame.chroma_shift_x, frame.chroma_shift_y)};
+  alignas(64) float support_weight[kMaxSupports];
+  alignas(64) View view;
+  alignas(64) SearchSpace search;
+  const Team team{support_weight, &view, &search};
+  if (seed) return place_point(team, &picture, &point, *seed);
+  forecast_point(team, layout, &supports, &point);
+  KEEP_LOOP for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    if (!is_wanted(layout, &point, attempt)) continue;
+    if (attempt >= kNearSearch) search_for_candidate(team, &picture, &point, attempt);
+    test_candidate(team, &picture, &point, attempt);
+  }
+  return settle_point(team, &picture, &point);
+}
+
+TEAM_END
+
+#if HWY_ONCE
+namespace phaselens {
+using namespace portable;
+
+void follow_support(const Pyramid& previous, const Pyramid& current, const Layout& layout,
+                    const Supports* earlier, int index, Supports& supports) {
+  const Point start = support_start(layout, index);
+  const LkMatch there = lk_follow(previous, current, start, start, support_levels(layout, 0));
+  float weight = support_match_weight(layout, index, there);
+  if (weight > 0) {
+    const LkMatch back = lk_follow(current, previous, there.position, start, support_levels(layout, 1));
+    weight *= support_return_weight(layout, start, back.position);
+  }
+  PHASELENS_SIMD_DISPATCH(link_support)(layout, earlier, index, there.position, weight, supports);
+}
+
+void fit_layers(const Layout& layout, Supports& supports) {
+  PHASELENS_SIMD_DISPATCH(fit_each_layer)(layout, supports);
+}
+
+Sample track_robust_point(const Pyramid& current, const Layout& layout, const Supports& supports,
+                          const Point* seed, PointState& point) {
+  return PHASELENS_SIMD_DISPATCH(step_point)(current, layout, supports, seed, point);
+}
+
+}  // namespace phaselens
+#endif

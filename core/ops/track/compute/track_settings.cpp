@@ -1,0 +1,48 @@
+#include "core/ops/track/compute/track_settings.h"
+
+namespace phaselens {
+
+const StageSpec& track_spec() {
+  static const StageSpec spec{
+      "track",
+      "Track points",
+      {{.name = "method",
+        .label = "Method",
+        .type = ParameterType::choice,
+        .default_value = "robust",
+        .help =
+            "robust finds a point again after it was hidden; fast is Lucas-Kanade, which loses it for good; "
+            "model runs your own network",
+        .choices = {"robust", "fast", "model"}},
+       {.name = "model",
+        .label = "Network",
+        .type = ParameterType::file,
+        .default_value = "",
+        .help = "An .onnx tracker in TAP-Net's, TAPIR's or online TAPIR's form",
+        .applies_when = {"method", {"model"}}},
+       {.name = "chunk",
+        .label = "Chunk",
+        .type = ParameterType::integer,
+        .default_value = "0",
+        .help = "Points per launch, or 0 for all at once (for a network, 64). It changes the cost, never the "
+                "tracks",
+        .maximum = 1'000'000'000,
+        .unit = "points",
+        .zero_means = "all at once"},
+       {.name = "compile",
+        .label = "Compile",
+        .type = ParameterType::choice,
+        .default_value = "once",
+        .help =
+            "per-count has OpenCL build the kernel anew for each number of points, as a JIT compiler does",
+        .choices = {"once", "per-count"},
+        .applies_when = {"method", {"fast"}}}}};
+  return spec;
+}
+
+TrackSettings TrackSettings::from(const Settings& settings) {
+  return {settings.text("method") == "fast" ? TrackMethod::fast : TrackMethod::robust,
+          settings.integer("chunk"), settings.text("compile") == "per-count"};
+}
+
+}  // namespace phaselens

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/pipeline/settings.h"
+
+namespace phaselens {
+
+const StageSpec& track_spec();
+
+enum class TrackMethod : std::uint8_t { fast, robust };
+
+struct TrackSettings {
+  TrackMethod method = TrackMethod::robust;
+  int chunk = 0;  // points per launch; 0 for all at once
+  bool compiles_per_count = false;
+
+  static TrackSettings from(const Settings& settings);
+
+  // Calls launch(first, count) for each chunk of `points`.
+  template <class Launch>
+  void for_each_chunk(int points, const Launch& launch) const {
+    const int size = chunk > 0 ? chunk : points;
+    for (int first = 0; first < points; first += size)
+      launch(first, points - first < size ? points - first : size);
+  }
+};
+
+}  // namespace phaselens

@@ -1,0 +1,177 @@
+#include "core/ops/track/task/track_drawing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace phaselens {
+namespace {
+
+constexpr int kTrailFrames = 24;
+constexpr int kMostTrailSegments = 12'000;  // in one picture
+constexpr Rgb kOutline{16, 18, 22};
+constexpr Rgb kSelectedOutline{255, 255, 255};
+
+struct Spot {
+  float x;
+  float y;
+};
+
+float unit(float value) { return std::clamp(value, 0.0F, 1.0F); }
+
+template <class Pixel>
+class Pen {
+ public:
+  Pen(ImageView<Pixel> surface, const TrackStyle& style) : surface_(surface), style_(style) {}
+
+  Spot place(const TrackSample& sample) const {
+    return {sample.x * style_.scale_x + style_.offset_x, sample.y * style_.scale_y + style_.offset_y};
+  }
+
+  // False for NaN too.
+  bool is_near(Spot spot, float margin) const {
+    return spot.x > -margin && spot.y > -margin && spot.x < surface_.width + margin &&
+           spot.y < surface_.height + margin;
+  }
+
+  void line(Spot from, Spot to, float half_width, Rgb color, float opacity) const {
+    constexpr float kFarOff = 1e5F;
+    if (!is_near(from, kFarOff) || !is_near(to, kFarOff)) return;
+    if (from.y > to.y) std::swap(from, to);
+    const float reach = half_width + 0.5F;
+    const float dx = to.x - from.x;
+    const float dy = to.y - from.y;
+    const float per_length_squared = 1 / std::max(dx * dx + dy * dy, 1e-6F);
+    const float per_dy = 1 / std::max(dy, 1e-6F);
+    for (int y = row(from.y - reach), bottom = row(to.y + reach); y < bottom; ++y) {
+      // Only the part of the line within reach of this row matters.
+      const float py = y + 0.5F - from.y;
+      const float enters = from.x + dx * unit((py - reach) * per_dy);
+      const float leaves = from.x + dx * unit((py + reach) * per_dy);
+      const int right = column(std::max(enters, leaves) + reach);
+      for (int x = column(std::min(enters, leaves) - reach); x < right; ++x) {
+        const float px = x + 0.5F - from.x;
+        const float along = unit((px * dx + py * dy) * per_length_squared);
+        blend(x, y, color, opacity * unit(reach - length(px - along * dx, py - along * dy)));
+      }
+    }
+  }
+
+  void disc(Spot centre, float radius, float hole, Rgb color, Rgb outline, float outline_width) const {
+    const float reach = radius + outline_width + 0.5F;
+    const int left = column(centre.x - reach);
+    const int right = column(centre.x + reach);
+    for (int y = row(centre.y - reach), bottom = row(centre.y + reach); y < bottom; ++y) {
+      for (int x = left; x < right; ++x) {
+        const float distance = length(x + 0.5F - centre.x, y + 0.5F - centre.y);
+        const float inside = std::min(radius - distance, distance - hole) + 0.5F;
+        if (inside < 1) blend(x, y, outline, 0.85F * unit(inside + (distance > hole ? outline_width : 0.5F)));
+        blend(x, y, color, unit(inside));
+      }
+    }
+  }
+
+ private:
+  static float length(float x, float y) { return std::sqrt(x * x + y * y); }
+  int row(float y) const { return static_cast<int>(std::clamp<float>(y + 0.5F, 0, surface_.height)); }
+  int column(float x) const { return static_cast<int>(std::clamp<float>(x + 0.5F, 0, surface_.width)); }
+
+  void blend(int x, int y, Rgb color, float cover) const {
+    const int share = static_cast<int>(cover * 256);
+    if (share == 0) return;
+    Pixel& pixel = surface_.at(x, y);
+    pixel.r += (color.r - pixel.r) * share >> 8;
+    pixel.g += (color.g - pixel.g) * share >> 8;
+    pixel.b += (color.b - pixel.b) * share >> 8;
+  }
+
+  ImageView<Pixel> surface_;
+  const TrackStyle& style_;
+};
+
+template <class Pixel>
+void draw_trail(const Pen<Pixel>& pen, const DrawnTrack& drawn, int frame, int segments, float half_width) {
+  const int stride = std::min(kTrailFrames / segments, 3);
+  for (int segment = segments; segment > 0; --segment) {
+    const TrackSample* from = drawn.track->at(frame - segment * stride);
+    const TrackSample* to = drawn.track->at(frame - (segment - 1) * stride);
+    if (from == nullptr || to == nullptr || !from->visible || !to->visible) continue;
+    pen.line(pen.place(*from), pen.place(*to), half_width, drawn.color, 1 - (segment - 0.5F) / segments);
+  }
+}
+
+template <class Pixel>
+void draw_cross(const Pen<Pixel>& pen, Spot at, float radius, Rgb color) {
+  for (const auto& [ink, half_width] :
+       {std::pair(kOutline, radius * 0.34F), std::pair(color, radius * 0.16F)}) {
+    pen.line({at.x - radius, at.y - radius}, {at.x + radius, at.y + radius}, half_width, ink, 1);
+    pen.line({at.x - radius, at.y + radius}, {at.x + radius, at.y - radius}, half_width, ink, 1);
+  }
+}
+
+template <class Pixel>
+void draw_all(ImageView<Pixel> surface, int frame, std::span<const DrawnTrack> tracks,
+              const TrackStyle& style) {
+  const Pen<Pixel> pen(surface, style);
+  std::vector<const DrawnTrack*> shown;
+  for (const DrawnTrack& drawn : tracks) {
+    const TrackSample* now = drawn.track->at(frame);
+    if (now != nullptr && pen.is_near(pen.place(*now), 20 * style.radius)) shown.push_back(&drawn);
+  }
+  if (shown.empty()) return;
+  const float spacing =
+      std::sqrt(static_cast<float>(surface.size().area()) / static_cast<float>(shown.size()));
+  const float radius = std::clamp(spacing / 6, style.radius / 2.5F, style.radius);
+
+  const int segments = std::clamp(kMostTrailSegments / static_cast<int>(shown.size()), 1, kTrailFrames);
+  for (const DrawnTrack* drawn : shown) {
+    if (style.trails)
+      draw_trail(pen, *drawn, frame, drawn->selected && shown.size() < 1000 ? kTrailFrames : segments,
+                 radius / 4);
+  }
+  for (const DrawnTrack* drawn : shown) {
+    const TrackSample& now = *drawn->track->at(frame);
+    if (style.crosses) {
+      if (now.visible) draw_cross(pen, pen.place(now), radius, drawn->color);
+      continue;
+    }
+    pen.disc(pen.place(now), radius, now.visible ? -1 : radius * 0.62F, drawn->color,
+             drawn->selected ? kSelectedOutline : kOutline, radius * (drawn->selected ? 0.5F : 0.28F));
+  }
+}
+
+}  // namespace
+
+Rgb point_color(std::string_view id) {
+  // Ids that count up step round the hue circle by the golden angle, and so stay far apart.
+  std::uint32_t number = 0;
+  for (const char letter : id) number = number * 10 + static_cast<std::uint8_t>(letter) - '0';
+  const double hue = std::fmod(0.14 + number * (std::numbers::phi - 1), 1.0);
+  const auto channel = [&](double offset) {
+    const double strength = std::clamp(std::abs(std::fmod(6 * hue + offset, 6.0) - 3) - 1, 0.0, 1.0);
+    return static_cast<std::uint8_t>(std::lround(70 + 185 * strength));
+  };
+  return {channel(0), channel(4), channel(2)};
+}
+
+void draw_tracks(ImageView<Rgb> surface, int frame, std::span<const DrawnTrack> tracks,
+                 const TrackStyle& style) {
+  draw_all(surface, frame, tracks, style);
+}
+
+void draw_tracks(ImageView<Bgra> surface, int frame, std::span<const DrawnTrack> tracks,
+                 const TrackStyle& style) {
+  draw_all(surface, frame, tracks, style);
+}
+
+std::function<void(ImageView<Rgb>, int)> draw_over_video(std::span<const Query> queries,
+                                                         std::span<const Track* const> tracks) {
+  std::vector<DrawnTrack> drawn(queries.size());
+  for (std::size_t i = 0; i < queries.size(); ++i) drawn[i] = {tracks[i], point_color(queries[i].id)};
+  return [drawn = std::move(drawn)](ImageView<Rgb> picture, int frame) {
+    draw_tracks(picture, frame, drawn,
+                {.radius = std::max(3.0F, std::min(picture.width, picture.height) / 110.0F)});
+  };
+}
+
+}  // namespace phaselens

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/inference/network.h"
+#include "core/run/stage_kind.h"
+
+namespace phaselens {
+
+// Which provider ran each network, what fell back to the CPU, and any doubts about the notes.
+StageReport report_providers(std::span<Network* const> networks);
+
+}  // namespace phaselens

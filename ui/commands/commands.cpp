@@ -1,0 +1,139 @@
+#include "ui/commands/commands.h"
+
+#include "ui/style/icons.h"
+
+namespace phaselens::ui {
+namespace {
+
+enum class Kind : std::uint8_t { plain, after_line, toggle };
+
+struct Entry {
+  Command command;
+  const char* menu;
+  const char* text;
+  const char* keys;  // alternatives are parted by "; "
+  const char* icon = "";
+  Kind kind = Kind::plain;
+};
+
+using enum Command;
+using enum Kind;
+
+// clang-format off
+constexpr std::array kTable{
+    Entry{open,             "&File",   "Open…",                        "Ctrl+O", "open"},
+    Entry{open_folder,      "&File",   "Open a folder of images…",     "Ctrl+Shift+O"},
+    Entry{open_stream,      "&File",   "Open an RTSP stream…",         "Ctrl+U"},
+    Entry{open_sample,      "&File",   "Open the sample",              "Ctrl+Alt+O"},
+    Entry{start_page,       "&File",   "Start page and cases",         "Ctrl+H", "cases"},
+    Entry{save_recording,   "&File",   "Save as a recording…",         "Ctrl+S", "", after_line},
+    Entry{recover,          "&File",   "Open the recovered work",      "Ctrl+Alt+R"},
+    Entry{locate_input,     "&File",   "Locate the recording's video…","Ctrl+Alt+L"},
+    Entry{load_queries,     "&File",   "Add points from CSV…",         "Ctrl+I", "", after_line},
+    Entry{load_reference,   "&File",   "Compare with tracks CSV…",     "Ctrl+L"},
+    Entry{clear_reference,  "&File",   "Stop comparing",               "Ctrl+Shift+L"},
+    Entry{quit,             "&File",   "Quit",                         "Ctrl+Q", "", after_line},
+    Entry{export_timings,   "E&xport", "Timings as CSV…",              "Ctrl+E"},
+    Entry{export_spans,     "E&xport", "Spans as CSV…",                "Ctrl+Shift+E"},
+    Entry{export_summary,   "E&xport", "Summary as JSON…",             "Ctrl+J"},
+    Entry{export_report,    "E&xport", "Report as HTML…",              "Ctrl+Shift+H"},
+    Entry{export_trace,     "E&xport", "Trace for Perfetto…",          "Ctrl+Shift+J"},
+    Entry{export_chart,     "E&xport", "These charts…",                "Ctrl+Shift+C"},
+    Entry{export_selected_timings, "E&xport", "Timings of the measured range…", "Ctrl+Alt+E", "", after_line},
+    Entry{export_selected_spans, "E&xport", "Spans of the measured range…", "Ctrl+Alt+S"},
+    Entry{export_tracks,    "E&xport", "Tracks as CSV…",               "Ctrl+T", "", after_line},
+    Entry{export_queries,   "E&xport", "Points as CSV…",               "Ctrl+Shift+T"},
+    Entry{export_picture,   "E&xport", "This picture…",                "Ctrl+Shift+P", "", after_line},
+    Entry{export_video,     "E&xport", "Video with overlays…",         "Ctrl+Shift+V"},
+    Entry{undo,             "&Edit",   "Undo",                         "Ctrl+Z", "undo"},
+    Entry{redo,             "&Edit",   "Redo",                         "Ctrl+Shift+Z; Ctrl+Y", "redo"},
+    Entry{add_grid,         "&Edit",   "Add a grid of points…",        "G", "grid", after_line},
+    Entry{select_all,       "&Edit",   "Select all",                   "Ctrl+A"},
+    Entry{select_none,      "&Edit",   "Select none",                  "Ctrl+Shift+A"},
+    Entry{remove_selected,  "&Edit",   "Remove selected points",       "Del; Backspace", "remove", after_line},
+    Entry{drop_corrections, "&Edit",   "Remove their corrections",     "Shift+Del"},
+    Entry{remove_all,       "&Edit",   "Remove all points",            "Ctrl+Del"},
+    Entry{play,             "&Play",   "Play or pause",                "Space", "play"},
+    Entry{previous_frame,   "&Play",   "Previous frame",               "Left", "previous", after_line},
+    Entry{next_frame,       "&Play",   "Next frame",                   "Right", "next"},
+    Entry{back_ten,         "&Play",   "Ten frames back",              "Shift+Left"},
+    Entry{on_ten,           "&Play",   "Ten frames on",                "Shift+Right"},
+    Entry{first_frame,      "&Play",   "First frame",                  "Home", "first"},
+    Entry{last_frame,       "&Play",   "Last frame",                   "End", "last"},
+    Entry{next_loss,        "&Play",   "Next loss or weak frame",      "N", "", after_line},
+    Entry{previous_loss,    "&Play",   "Previous loss or weak frame",  "Shift+N"},
+    Entry{run,              "&Run",    "Run",                          "Ctrl+R; F5", "run"},
+    Entry{stop,             "&Run",    "Cancel",                       "Esc", "stop"},
+    Entry{next_device,      "&Run",    "Next device",                  "Ctrl+D", "", after_line},
+    Entry{try_fix,          "&Run",    "Try the first fix",            "Ctrl+Shift+R", "", after_line},
+    Entry{compare_with_file, "&Run",    "Compare with a file…",         "Ctrl+K"},
+    Entry{frames_page,      "&View",   "Frames",                       "Ctrl+1"},
+    Entry{timeline_page,    "&View",   "Timeline",                     "Ctrl+2"},
+    Entry{kernels_page,     "&View",   "Kernels",                      "Ctrl+3"},
+    Entry{compare_page,     "&View",   "Compare",                      "Ctrl+4"},
+    Entry{zoom_in,          "&View",   "Zoom in",                      "+; =; Ctrl++", "", after_line},
+    Entry{zoom_out,         "&View",   "Zoom out",                     "-; Ctrl+-"},
+    Entry{actual_size,      "&View",   "Actual size",                  "1"},
+    Entry{fit,              "&View",   "Fit the picture",              "F; Ctrl+0", "fit"},
+    Entry{trails,           "&View",   "Trails",                       "T", "trails", toggle},
+    Entry{labels,           "&View",   "Labels",                       "L", "labels", toggle},
+    Entry{magnifier,        "&View",   "Magnifier",                    "M", "magnifier", toggle},
+    Entry{dark_theme,       "&View",   "Dark theme",                   "Ctrl+Shift+D", "", toggle},
+    Entry{shortcuts,        "&Help",   "Keyboard shortcuts",           "F1"},
+    Entry{about,            "&Help",   "About PhaseLens",              "Shift+F1"},
+};
+// clang-format on
+
+QString plain_text(const char* text) { return QString(text).remove('&').remove(u'…'); }
+
+}  // namespace
+
+Commands::Commands(QWidget& window) : actions_(kTable.size()) {
+  for (const Entry& entry : kTable) {
+    auto* action = new QAction(entry.text, &window);
+    action->setShortcuts(QKeySequence::listFromString(entry.keys));
+    action->setToolTip(plain_text(entry.text) + " (" + action->shortcut().toString(QKeySequence::NativeText) +
+                       ')');
+    action->setIconText(plain_text(entry.text));
+    action->setCheckable(entry.kind == toggle);
+    action->setIconVisibleInMenu(false);
+    actions_[static_cast<qsizetype>(entry.command)] = action;
+  }
+}
+
+void Commands::fill(QMenuBar& bar) const {
+  QMenu* menu = nullptr;
+  for (const Entry& entry : kTable) {
+    if (menu == nullptr || menu->title() != entry.menu) {
+      menu = bar.addMenu(entry.menu);
+      menu->setObjectName(plain_text(entry.menu));
+    }
+    const bool starts_toggles =
+        entry.kind == toggle && !menu->isEmpty() && !menu->actions().back()->isCheckable();
+    if (entry.kind == after_line || starts_toggles) menu->addSeparator();
+    menu->addAction((*this)[entry.command]);
+  }
+}
+
+void Commands::load_icons() const {
+  for (const Entry& entry : kTable) {
+    if (*entry.icon != 0) (*this)[entry.command]->setIcon(themed_icon(entry.icon));
+  }
+}
+
+QString Commands::describe_shortcuts() const {
+  const std::size_t half = (kTable.size() + 1) / 2;
+  const auto cells = [&](std::size_t index) -> QString {
+    if (index >= kTable.size()) return {};
+    const Entry& entry = kTable[index];
+    const QString prefix = plain_text(entry.menu) == "Export" ? "Export: " : "";
+    return QString("<td>%1%2   </td><td><b>%3</b></td><td width=24></td>")
+        .arg(prefix, plain_text(entry.text),
+             (*this)[entry.command]->shortcut().toString(QKeySequence::NativeText));
+  };
+  QString table = "<table cellspacing=4 style='white-space:pre'>";
+  for (std::size_t row = 0; row < half; ++row) table += "<tr>" + cells(row) + cells(row + half) + "</tr>";
+  return table + "</table>";
+}
+
+}  // namespace phaselens::ui

@@ -1,0 +1,84 @@
+#include "ui/commands/dialogs.h"
+
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QSettings>
+
+#include "ui/style/widgets.h"
+
+namespace phaselens::ui {
+namespace {
+
+QFileDialog* make_file_dialog(QWidget& parent, const QString& title, const PathChosen& chosen) {
+  auto* dialog = new QFileDialog(&parent, title, QSettings().value("folder").toString());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &QFileDialog::fileSelected, &parent, [chosen](const QString& path) {
+    QSettings().setValue("folder", QFileInfo(path).absolutePath());
+    chosen(path);
+  });
+  return dialog;
+}
+
+}  // namespace
+
+void ask_file_to_open(QWidget& parent, const QString& title, const QString& filter,
+                      const PathChosen& chosen) {
+  QFileDialog* dialog = make_file_dialog(parent, title, chosen);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  if (!filter.isEmpty()) dialog->setNameFilters({filter, "All files (*)"});
+  dialog->setOption(QFileDialog::HideNameFilterDetails);
+  dialog->open();
+}
+
+void ask_folder_to_open(QWidget& parent, const QString& title, const PathChosen& chosen) {
+  QFileDialog* dialog = make_file_dialog(parent, title, chosen);
+  dialog->setFileMode(QFileDialog::Directory);
+  dialog->open();
+}
+
+void ask_file_to_save(QWidget& parent, const QString& title, const QString& suggestion,
+                      const PathChosen& chosen) {
+  QFileDialog* dialog = make_file_dialog(parent, title, chosen);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
+  dialog->selectFile(suggestion);
+  dialog->open();
+}
+
+void ask_address(QWidget& parent, const PathChosen& chosen) {
+  auto* dialog = new QInputDialog(&parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle("Open an RTSP stream");
+  dialog->setLabelText("Address, as in rtsp://user:password@camera:554/stream");
+  QObject::connect(dialog, &QInputDialog::textValueSelected, &parent,
+                   [chosen](const QString& address) { chosen(address.trimmed()); });
+  dialog->open();
+}
+
+void ask_grid_side(QWidget& parent, bool in_box, const std::function<void(int)>& chosen) {
+  auto* dialog = new QInputDialog(&parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle("Add a grid of points");
+  dialog->setLabelText(
+      in_box ? "Points along each side of the box:"
+             : "Points along each side of the picture:\n(Drag a box first to cover only a part.)");
+  dialog->setIntRange(1, 300);
+  dialog->setIntValue(in_box ? 5 : 10);
+  QObject::connect(dialog, &QInputDialog::intValueSelected, &parent, chosen);
+  dialog->open();
+}
+
+void show_text(QWidget& parent, const QString& title, const QString& rich_text) {
+  auto* dialog = new QDialog(&parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(title);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::close);
+  QBoxLayout* layout = lay_out(*dialog, QBoxLayout::TopToBottom, {18, 16, 18, 12}, 12);
+  layout->addWidget(new QLabel(rich_text));
+  layout->addWidget(buttons);
+  dialog->open();
+}
+
+}  // namespace phaselens::ui
