@@ -41,6 +41,7 @@ find_package(PkgConfig REQUIRED)
 include(cmake/Sanitizers.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/OnnxRuntime.cmake)
+include(cmake/OpenCv.cmake)
 
 # The folders say which target a file belongs to, so adding one needs no edit here.
 function(phaselens_sources result)

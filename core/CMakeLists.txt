@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED GLOBAL)
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
 
-# What the self-test may use: no FFmpeg, and no file formats.
+# What the self-test may use: no FFmpeg, no OpenCV, and no file formats.
 phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp)
 add_library(phaselens_core STATIC ${sources})
 target_include_directories(phaselens_core SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
@@ -20,7 +20,7 @@ target_link_libraries(phaselens_formats PUBLIC phaselens_core PRIVATE nlohmann_j
 
 phaselens_sources(sources media/*.cpp)
 add_library(phaselens_media STATIC ${sources})
-target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig::FFMPEG ZLIB::ZLIB)
+target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig::FFMPEG ZLIB::ZLIB phaselens_opencv)
 
 phaselens_sources(sources inference/*.cpp ops/*/task/*.cpp run/*.cpp)
 if(ONNX_RUNTIME_INCLUDE_DIR)
@@ -36,7 +36,8 @@ else()
 endif()
 add_library(phaselens_stages STATIC ${sources})
 set_source_files_properties(run/setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(phaselens_stages PUBLIC phaselens_media PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(phaselens_stages PUBLIC phaselens_media
+  PRIVATE nlohmann_json::nlohmann_json phaselens_opencv ${CMAKE_DL_LIBS})
 
 # Drawing trails over a picture is pixel code too.
 set_source_files_properties(ops/track/task/track_drawing.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -6,9 +6,10 @@ declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config ccache libfmt-dev libcli11-dev nlohmann-json3-dev libhwy-dev
            libavformat-dev libavcodec-dev libavutil-dev libswscale-dev opencl-c-headers ocl-icd-libopencl1
            pocl-opencl-icd qt6-base-dev qt6-qpa-plugins qt6-charts-dev libqt6opengl6-dev libgl-dev
-           libqt6svg6 fonts-inter libsqlite3-dev zlib1g-dev"
-  [test]="libgtest-dev libgmock-dev librapidcheck-dev libopencv-core-dev libopencv-imgproc-dev
-          libopencv-video-dev libopencv-dnn-dev ffmpeg oclgrind python3-numpy python3-opencv python3-venv locales time
+           libqt6svg6 fonts-inter libsqlite3-dev zlib1g-dev
+           libopencv-core-dev libopencv-imgproc-dev libopencv-video-dev libtiff-dev libopenexr-dev libicu-dev"
+  [test]="libgtest-dev libgmock-dev librapidcheck-dev
+          libopencv-dnn-dev ffmpeg oclgrind python3-numpy python3-opencv python3-venv locales time
           libgstrtspserver-1.0-dev
           gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-ugly"
   [pip]="python3-pip"
