@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/inference/session.h"
+#include "core/inference/session_cache.h"
 
 namespace phaselens {
 namespace {
@@ -31,7 +31,7 @@ std::optional<std::size_t> find_port(const ModelFile& model, const std::vector<P
 
 }  // namespace
 
-ModelFile::ModelFile(const std::string& model_path) : path(model_path) {
+ModelFile::ModelFile(const std::string& model_path, SessionCache* sessions) : path(model_path) {
   if (path.empty()) throw Error("There is no network to run. Choose an .onnx file as Network (--model).");
   require_onnx_runtime(path);
   signature = read_signature(path);
@@ -43,7 +43,7 @@ ModelFile::ModelFile(const std::string& model_path) : path(model_path) {
                        input.name));
   }
   if (!std::ranges::all_of(signature.outputs, &Port::has_rank))
-    signature.outputs = shared_session(*this, {})->outputs();
+    signature.outputs = (sessions != nullptr ? sessions->get(*this, {}) : load_session(*this, {}))->outputs();
 }
 
 void ModelFile::fail(std::string_view cause) const {

@@ -6,13 +6,17 @@
 
 namespace phaselens {
 
+class SessionCache;
+
 // The names that a role usually goes by. The first is also its key among the notes' names.
 using Role = std::initializer_list<std::string_view>;
 
 // An .onnx file and the notes beside it, before any weights are loaded.
 struct ModelFile {
   // Throws Error if it is no whole model, or this build cannot run one.
-  explicit ModelFile(const std::string& model_path);
+  // A graph that does not state its outputs' ranks is loaded to learn them, through the cache if there is
+  // one.
+  explicit ModelFile(const std::string& model_path, SessionCache* sessions = nullptr);
 
   // Throws Error with the path, the cause, and the inputs and outputs found.
   [[noreturn]] void fail(std::string_view cause) const;

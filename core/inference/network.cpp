@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/inference/session_cache.h"
+
 namespace phaselens {
 namespace {
 
@@ -41,7 +43,8 @@ void Network::open(const std::optional<CudaQueue>& queue) {
   // A shared session outlives the stream.
   if (queue && is_timed) options.cuda_stream = queue->stream;
   const ScopedSpan span(host_.recorder, {Phase::setup, kStage, Label("load " + model_.name())});
-  adopt(is_timed ? load_session(model_, options) : shared_session(model_, options));
+  const bool is_cached = !is_timed && host_.sessions != nullptr;
+  adopt(is_cached ? host_.sessions->get(model_, options) : load_session(model_, options));
   is_in_queue_ = is_timed && is_cuda_;
 }
 

@@ -7,6 +7,7 @@ namespace phaselens {
 
 class Network;
 class Recorder;
+class SessionCache;
 
 // What a run gives to the networks in it.
 struct NetworkHost {
@@ -15,6 +16,8 @@ struct NetworkHost {
   std::stop_token stop = {};
   // If set, each network enters itself here, to be reported on after the run.
   std::vector<Network*>* networks_to_report = nullptr;
+  // If set, networks that are not timed take their sessions from here.
+  SessionCache* sessions = nullptr;
 };
 
 }  // namespace phaselens

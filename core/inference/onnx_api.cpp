@@ -75,7 +75,7 @@ void require_onnx_runtime(const std::string& model_path) {
 }
 
 const Ort::Env& onnx_environment() {
-  // Never destroyed, as shared sessions last to the end. Failures reach the user as errors, not as its log.
+  // Never destroyed, as a session may last to the end. Failures reach the user as errors, not as its log.
   static const auto* environment = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "phaselens");
   return *environment;
 }

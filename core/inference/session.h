@@ -61,7 +61,4 @@ void require_onnx_runtime(const std::string& model_path);
 
 std::shared_ptr<Session> load_session(const ModelFile& model, const SessionOptions& options);
 
-// One of the few that were used last, unless the file has changed since.
-std::shared_ptr<Session> shared_session(const ModelFile& model, const SessionOptions& options);
-
 }  // namespace phaselens

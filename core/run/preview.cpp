@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/inference/session_cache.h"
 #include "core/pipeline/pipeline.h"
 
 namespace phaselens {
@@ -10,6 +11,7 @@ void make_results(const Clip& clip, FrameSource& source, Backend& backend, std::
                   FrameRange frames, const std::stop_token& stop,
                   const std::function<void(int, std::vector<FrameResult>)>& on_frame,
                   DeviceLock* device_lock) {
+  static auto* const sessions = new SessionCache;
   Recorder untimed(0, false);
   std::vector<FrameResult> results;
   const auto gather = [&](FrameResult result) {
@@ -19,8 +21,10 @@ void make_results(const Clip& clip, FrameSource& source, Backend& backend, std::
   std::vector<std::unique_ptr<StageTask>> tasks;
   std::vector<Stage*> running;
   for (const Settings& settings : stages) {
-    tasks.push_back(find_stage_kind(settings.spec().id)
-                        ->make_task(settings, {clip, frames, untimed, {}, gather, {untimed, 0, stop}}));
+    tasks.push_back(
+        find_stage_kind(settings.spec().id)
+            ->make_task(settings,
+                        {clip, frames, untimed, {}, gather, {untimed, 0, stop, nullptr, sessions}}));
     running.push_back(&tasks.back()->stage());
   }
   RunOptions options{.stop = stop, .device_lock = device_lock};

@@ -33,8 +33,8 @@ class DepthTask final : public StageTask {
       const auto camera = [this](const Frame& frame) {
         return inputs_.intrinsics(frame.index, frame.size());
       };
-      network_.emplace(ModelFile(settings.text("model")), context.networks, context.frames, supply, camera,
-                       sink);
+      network_.emplace(ModelFile(settings.text("model"), context.networks.sessions), context.networks,
+                       context.frames, supply, camera, sink);
     } else {
       DepthJob job = depth_job(settings);
       job.reads_depth = context.on_result || output_ || is_scored;

@@ -70,7 +70,8 @@ FilterInputs::FilterInputs(const Settings& settings, const TaskContext& context)
     throw Error(values_path_ + ": only the lattice filters values. Choose the method lattice.");
   if (!settings.text("guide").empty()) open_guide(settings.text("guide"));
   if (is_model_path(values_path_)) {
-    network_ = std::make_unique<DenseNetwork>(ModelFile(values_path_), context.networks);
+    network_ =
+        std::make_unique<DenseNetwork>(ModelFile(values_path_, context.networks.sessions), context.networks);
   } else if (has_values()) {
     open_values();
   }

@@ -10,7 +10,7 @@ namespace phaselens {
 namespace {
 
 std::unique_ptr<StageTask> make_task(const Settings& settings, const TaskContext& context) {
-  ModelFile model(settings.text("model"));
+  ModelFile model(settings.text("model"), context.networks.sessions);
   if (const std::string& path = settings.text("labels"); !path.empty()) {
     model.notes.labels = read_label_file(path);
     model.notes.labels_path = path;

@@ -8,7 +8,7 @@ namespace {
 class NetworkMask final : public MaskSource {
  public:
   NetworkMask(const std::string& path, Size size, const Pooling& pooling, const NetworkHost& host)
-      : MaskSource(size), network_(ModelFile(path), host), level_(pooling.level_of(1)) {}
+      : MaskSource(size), network_(ModelFile(path, host.sessions), host), level_(pooling.level_of(1)) {}
 
   bool changes() const override { return true; }
   void look_at(const Frame& frame) override { map_ = network_.run_alone(frame); }
