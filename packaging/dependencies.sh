@@ -10,7 +10,7 @@ declare -A groups=(
            libopencv-core-dev libopencv-imgproc-dev libopencv-video-dev libtiff-dev libopenexr-dev libicu-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev
           libopencv-dnn-dev ffmpeg oclgrind python3-numpy python3-opencv python3-venv locales time
-          libgstrtspserver-1.0-dev
+          libboost-context-dev libgstrtspserver-1.0-dev
           gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-ugly"
   [pip]="python3-pip"
   [lint]="clang-format-19 clang-tidy-22 shellcheck"

@@ -1,13 +1,16 @@
 # Nothing here is part of `all`, so the product builds without the test packages.
 find_package(GTest QUIET)
 find_package(rapidcheck QUIET)
+find_package(Boost QUIET CONFIG COMPONENTS context)
 pkg_check_modules(RTSP_SERVER QUIET IMPORTED_TARGET gstreamer-rtsp-server-1.0)
-if(NOT GTest_FOUND OR NOT rapidcheck_FOUND OR NOT RTSP_SERVER_FOUND)
+if(NOT GTest_FOUND OR NOT rapidcheck_FOUND OR NOT Boost_FOUND OR NOT RTSP_SERVER_FOUND)
   return()
 endif()
 include(GoogleTest)
 enable_testing()
 include_directories(SYSTEM ${OPENCV_INCLUDE_DIR})
+
+include(cuda/standin/StandIn.cmake)
 
 add_executable(phaselens-test-rtsp support/rtsp_server_main.cpp)
 target_link_libraries(phaselens-test-rtsp PRIVATE PkgConfig::RTSP_SERVER)
@@ -38,6 +41,7 @@ if(PHASELENS_SANITIZER STREQUAL address)
 endif()
 
 phaselens_sources(sources app/*.cpp core/*.cpp cuda/*.cpp fuzz/*_test.cpp)
+list(FILTER sources EXCLUDE REGEX ^cuda/standin/)
 phaselens_add_tests(phaselens-tests ${sources})
 target_link_libraries(phaselens-tests PRIVATE phaselens_fuzz GTest::gtest_main rapidcheck opencv_imgproc opencv_core)
 
