@@ -2,6 +2,13 @@ find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED GLOBAL)
 find_package(ZLIB REQUIRED GLOBAL)
+find_package(ICU REQUIRED GLOBAL COMPONENTS i18n uc)
+find_package(TIFF 4.5 REQUIRED GLOBAL)
+# Debian's CMake package of it warns of a faulty installation, unless Imath's Python module is there too.
+pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
+add_library(phaselens_openexr INTERFACE)
+target_include_directories(phaselens_openexr SYSTEM INTERFACE ${OPENEXR_INCLUDE_DIRS})
+target_link_libraries(phaselens_openexr INTERFACE ${OPENEXR_LINK_LIBRARIES})
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
 
@@ -16,11 +23,13 @@ target_link_libraries(phaselens_core PUBLIC fmt::fmt Threads::Threads)
 
 phaselens_sources(sources formats/*.cpp)
 add_library(phaselens_formats STATIC ${sources})
-target_link_libraries(phaselens_formats PUBLIC phaselens_core PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB)
+target_link_libraries(phaselens_formats PUBLIC phaselens_core PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB
+  ICU::i18n ICU::uc)
 
 phaselens_sources(sources media/*.cpp)
 add_library(phaselens_media STATIC ${sources})
-target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig::FFMPEG ZLIB::ZLIB phaselens_opencv)
+target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig::FFMPEG ZLIB::ZLIB phaselens_opencv
+  TIFF::TIFF phaselens_openexr)
 
 phaselens_sources(sources inference/*.cpp ops/*/task/*.cpp run/*.cpp)
 if(ONNX_RUNTIME_INCLUDE_DIR)
@@ -45,6 +54,6 @@ set_source_files_properties(ops/track/task/track_drawing.cpp PROPERTIES COMPILE_
 if(PHASELENS_SANITIZER STREQUAL address)
   # The fuzzer steers by what these do.
   target_compile_options(phaselens_formats PRIVATE -fsanitize=fuzzer-no-link)
-  phaselens_sources(parsers profile/*.cpp media/*depth*.cpp media/npy_clip.cpp ops/*/task/*_csv.cpp)
+  phaselens_sources(parsers profile/*.cpp media/*depth*.cpp media/npy_clip.cpp media/tiff_file.cpp ops/*/task/*_csv.cpp)
   set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
