@@ -43,7 +43,8 @@ endif()
 phaselens_sources(sources app/*.cpp core/*.cpp cuda/*.cpp fuzz/*_test.cpp)
 list(FILTER sources EXCLUDE REGEX ^cuda/standin/)
 phaselens_add_tests(phaselens-tests ${sources})
-target_link_libraries(phaselens-tests PRIVATE phaselens_fuzz GTest::gtest_main rapidcheck opencv_imgproc opencv_core)
+target_link_libraries(phaselens-tests PRIVATE phaselens_fuzz GTest::gtest_main rapidcheck opencv_imgproc opencv_core
+  TIFF::TIFF phaselens_openexr)
 
 if(PHASELENS_UI)
   find_package(Qt6 REQUIRED COMPONENTS Test)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -61,16 +62,16 @@ StoredDepth read_npy(const std::string& path, std::string_view header, int item)
 }
 
 // A PNG or TIFF is turned as its picture would be.
-StoredDepth read_upright(const std::string& path) {
-  const std::string bytes = read_start(path, kLargestFile);
-  StoredDepth stored = bytes[1] == 'P' ? decode_depth_png(path, bytes) : decode_depth_tiff(path, bytes);
-  const Orientation orientation =
-      embedded_orientation({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()})
-          .value_or(Orientation{});
-  if (orientation.is_upright()) return stored;
-  Image<float> upright(orientation.apply(stored.values.size()));
-  reorient<float>(stored.values.view(), orientation, upright.view());
+StoredDepth make_upright(StoredDepth stored) {
+  if (stored.orientation.is_upright()) return stored;
+  Image<float> upright(stored.orientation.apply(stored.values.size()));
+  reorient<float>(stored.values.view(), stored.orientation, upright.view());
   return {std::move(upright), stored.is_integer};
+}
+
+bool is_tiff(std::string_view start) {
+  return std::ranges::any_of(std::array{"II*"sv, "II+"sv, "MM\0*"sv, "MM\0+"sv},
+                             [&](std::string_view mark) { return start.starts_with(mark); });
 }
 
 StoredDepth read_stored(const std::string& path, int item) {
@@ -80,8 +81,9 @@ StoredDepth read_stored(const std::string& path, int item) {
     return std::ranges::any_of(marks, [&](std::string_view mark) { return start.starts_with(mark); });
   };
   if (is({"\x93NUMPY"})) return read_npy(path, start, item);
-  if (is({"\x89PNG", "II*", "II+", "MM\0*"sv, "MM\0+"sv})) return read_upright(path);
-  if (is({"v/1\x01"})) return decode_depth_exr(path, read_start(path, kLargestFile));
+  if (is({"\x89PNG"})) return decode_depth_png(path, read_start(path, kLargestFile));
+  if (is_tiff(start)) return read_depth_tiff(path, item);
+  if (is({"v/1\x01"})) return read_depth_exr(path);
   if (is({"P2", "P5", "P6", "Pf", "PF"})) return decode_depth_pnm(path, read_start(path, kLargestFile));
 
   if (is({"\xFF\xD8", "BM", "GIF8"}) || start.find("WEBP") == 8) refuse_as_8_bit(path);
@@ -91,7 +93,7 @@ StoredDepth read_stored(const std::string& path, int item) {
 }  // namespace
 
 DepthMap read_depth_file(const std::string& path, double scale, int item) {
-  StoredDepth stored = read_stored(path, item);
+  StoredDepth stored = make_upright(read_stored(path, item));
   if (scale == 0) scale = stored.is_integer ? kUsualIntegerScale : 1;
   float* values = stored.values.view().data;
   std::transform(values, values + stored.values.size().area(), values,
@@ -104,6 +106,7 @@ DepthMap read_depth_file(const std::string& path, double scale, int item) {
 
 int count_depth_maps(const std::string& path) {
   require_readable_file(path);
+  if (is_tiff(read_start(path, 4))) return count_depth_tiff_maps(path);
   return is_npy_file(path) ? static_cast<int>(stack_shape(path, NpyFile(path).shape())[0]) : 1;
 }
 

@@ -16,10 +16,10 @@ struct DepthMap {
 };
 
 // Reads 16-bit PNG and PGM, PFM, TIFF, EXR and .npy. A scale of 0 is 256 for whole numbers and 1 for floats.
-// `item` picks one of a .npy stack. Throws Error, naming the file and the cause.
+// `item` picks one of a .npy or TIFF stack. Throws Error, naming the file and the cause.
 DepthMap read_depth_file(const std::string& path, double scale, int item = 0);
 
-// More than 1 only for a .npy stack.
+// More than 1 only for a .npy or TIFF stack.
 int count_depth_maps(const std::string& path);
 
 // A sentence on why the scale looks wrong, naming the file; empty if the range is plausible.

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 
 namespace phaselens {
@@ -46,14 +47,24 @@ void refuse_as_damaged(const std::string& path) {
   throw Error(path + ": the file is damaged or cut off. Check that it was saved or copied whole.");
 }
 
-Size checked_depth_size(const std::string& path, double width, double height) {
+Size checked_depth_size(const std::string& path, double width, double height, int channels) {
   if (width < 1 || height < 1) refuse_as_damaged(path);
   if (width > kLongestSide || height > kLongestSide || width * height > kLargestArea) {
     throw Error(
         fmt::format("{}: {}x{} is too large. Depth may have {:.0f} megapixels, and sides of {}. Crop it.",
                     path, width, height, kLargestArea / 1e6, kLongestSide));
   }
+  if (width * height * channels * sizeof(float) > usable_memory_bytes()) {
+    throw Error(fmt::format("{}: {}x{} is too large for {} of memory. Crop it.", path, width, height,
+                            format_bytes(usable_memory_bytes())));
+  }
   return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+Image<float> as_grey(const std::string& path, std::vector<Image<float>> channels) {
+  if (channels.size() == 1) return std::move(channels.front());
+  return gather_grey(path, channels.front().size(), static_cast<int>(channels.size()),
+                     [&](int x, int y, int channel) { return channels[channel].view().at(x, y); });
 }
 
 std::uint64_t read_unsigned(std::string_view bytes, bool is_big_endian) {

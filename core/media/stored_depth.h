@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/base/image.h"
+#include "core/media/orientation.h"
 
 // The readers behind depth_file.h. Private to core/media. All throw Error, naming the file.
 
@@ -13,20 +14,28 @@ namespace phaselens {
 struct StoredDepth {
   Image<float> values;
   bool is_integer = true;
+  Orientation orientation = {};
 };
 
 StoredDepth decode_depth_png(const std::string& path, const std::string& bytes);
-StoredDepth decode_depth_exr(const std::string& path, std::string bytes);
-// These are read here: FFmpeg rescales a PGM's values, and has no float TIFF.
+// Read here, since FFmpeg rescales a PGM's values.
 StoredDepth decode_depth_pnm(const std::string& path, std::string_view bytes);
-StoredDepth decode_depth_tiff(const std::string& path, std::string_view bytes);
+StoredDepth read_depth_exr(const std::string& path);
+StoredDepth read_depth_tiff(const std::string& path, int item);
+int count_depth_tiff_maps(const std::string& path);
 
 [[noreturn]] void refuse_as_8_bit(const std::string& path);
 [[noreturn]] void refuse_as_colored(const std::string& path);
 [[noreturn]] void refuse_as_damaged(const std::string& path);
 
-// Throws if it is empty or too large to work on.
-Size checked_depth_size(const std::string& path, double width, double height);
+// Throws if it is empty, too large to work on, or too large for memory with so many floats to a pixel.
+Size checked_depth_size(const std::string& path, double width, double height, int channels = 1);
+
+// Renderers clamp the sky to the largest half float, which is therefore missing.
+inline float unless_saturated(float half) { return half == 65504 ? 0 : half; }
+
+// One channel, or three that are equal.
+Image<float> as_grey(const std::string& path, std::vector<Image<float>> channels);
 
 // The number in `bytes`, which are at most eight.
 std::uint64_t read_unsigned(std::string_view bytes, bool is_big_endian);
