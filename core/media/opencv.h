@@ -5,7 +5,12 @@
 
 #include "core/base/image.h"
 
+// OpenCV works on the calling thread alone. A method that is measured on more raises cv::setNumThreads for
+// its run, and puts 0 back.
+
 namespace phaselens {
+
+cv::Mat wrap_pixels(Size size, int type, const void* data, std::ptrdiff_t stride);
 
 // A header over the same pixels. OpenCV has no read-only matrix, so that of a const view must only be read.
 template <class Pixel>
@@ -13,8 +18,7 @@ cv::Mat as_mat(ImageView<Pixel> image) {
   using Plain = std::remove_const_t<Pixel>;
   int type = CV_8UC(sizeof(Plain));
   if constexpr (std::is_arithmetic_v<Plain>) type = cv::traits::Type<Plain>::value;
-  return {image.height, image.width, type, const_cast<Plain*>(image.data),
-          static_cast<std::size_t>(image.stride)};
+  return wrap_pixels(image.size(), type, image.data, image.stride);
 }
 
 }  // namespace phaselens

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/imgproc.hpp>
 
-#include "core/base/block_letters.h"
 #include "core/base/text.h"
+#include "core/media/opencv.h"
 
 namespace phaselens {
 namespace {
@@ -34,27 +35,46 @@ void draw_overlay(ImageView<Rgb> picture, ImageView<const Rgba> overlay) {
   }
 }
 
+// OpenCV's fonts have only ASCII, and give a question mark for each byte of anything else.
+std::string drawable_label(std::string_view label) {
+  constexpr std::size_t kLongestLabel = 28;
+  constexpr std::string_view kEllipsis = "…";
+  std::string text = shorten(label, kLongestLabel);
+  if (text.ends_with(kEllipsis)) text.replace(text.size() - kEllipsis.size(), kEllipsis.size(), "...");
+  std::erase_if(text, [](char byte) { return (byte & 0xC0) == 0x80; });
+  return text;
+}
+
 // A line for each, on a dark strip with a bar of its share under the text.
 void draw_ranking(ImageView<Rgb> picture, const std::vector<Ranked>& ranking) {
-  constexpr std::size_t kLongestLabel = 28;
-  const int dot = std::max(1, std::min(picture.width, picture.height) / 240);
-  const int height = (kLetterCell.height + 3) * dot;
-  std::vector<std::string> lines;
+  constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
+  const int unit = std::max(1, std::min(picture.width, picture.height) / 240);
+  const int line_height = 13 * unit;
+  const int thickness = divide_up(unit, 2);
+  const double scale = cv::getFontScaleFromHeight(kFont, 8 * unit, thickness);
+  const auto width_of = [&](const std::string& text) {
+    return cv::getTextSize(text, kFont, scale, thickness, nullptr).width;
+  };
+  const int percent_right = 2 * unit + width_of("100.0%");
+  const int label_left = percent_right + 4 * unit;
   int width = 0;
+  for (const Ranked& entry : ranking)
+    width = std::max(width, label_left + width_of(drawable_label(entry.label)) + 3 * unit);
+  cv::Mat canvas = as_mat(picture);
+  int top = 0;
   for (const Ranked& entry : ranking) {
-    lines.push_back(fmt::format("{:>6} {}", entry.percent(), shorten(entry.label, kLongestLabel)));
-    width = std::max(width, static_cast<int>(lines.back().size() + 1) * kLetterCell.width * dot);
-  }
-  for (int row = 0; row < std::ssize(ranking); ++row) {
-    for (int y = row * height; y < std::min((row + 1) * height, picture.height); ++y) {
-      for (int x = 0; x < std::min(width, picture.width); ++x) {
-        Rgb& pixel = picture.at(x, y);
-        const auto dim = [](int level) { return static_cast<std::uint8_t>(level / 4); };
-        const bool is_bar = y >= (row + 1) * height - dot && x < ranking[row].share * width;
-        pixel = is_bar ? ranking[row].color : Rgb{dim(pixel.r), dim(pixel.g), dim(pixel.b)};
-      }
-    }
-    draw_letters(picture, lines[row], 3 * dot, row * height + 2 * dot, dot, {255, 255, 255});
+    if (top >= picture.height) break;
+    cv::Mat strip = canvas(cv::Rect(0, top, width, line_height) & cv::Rect({}, canvas.size()));
+    strip.convertTo(strip, -1, 0.25);
+    const int bar = entry.share > 0 ? cvCeil(std::min(entry.share, 1.0F) * static_cast<float>(width)) : 0;
+    cv::rectangle(strip, cv::Rect(0, line_height - unit, bar, unit),
+                  cv::Scalar(entry.color.r, entry.color.g, entry.color.b), cv::FILLED);
+    const auto write = [&](const std::string& text, int left) {
+      cv::putText(strip, text, {left, 9 * unit}, kFont, scale, cv::Scalar::all(255), thickness, cv::LINE_AA);
+    };
+    write(entry.percent(), percent_right - width_of(entry.percent()));
+    write(drawable_label(entry.label), label_left);
+    top += line_height;
   }
 }
 

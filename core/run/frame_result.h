@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/base/color_maps.h"
+#include "core/media/color_maps.h"
 
 namespace phaselens {
 

@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <cmath>
 
-#include "core/base/color_maps.h"
+#include "core/media/color_maps.h"
 #include "ui/panels/step_columns.h"
 #include "ui/style/theme.h"
 

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/media/resize.h"
 #include "core/ops/filter/compute/raster_rows.h"
 
 namespace phaselens {
@@ -74,10 +75,12 @@ void show_insets(const Raster& result, FrameResult& shown) {
   const int step = divide_up(std::max(width, height), kInsetSide);
   const Size size{divide_up(width, step), divide_up(height, step)};
   shown.insets_title = count == 1 ? "Channel 0" : fmt::format("Channels 0 to {}", count - 1);
+  Image<float> small(size);
   for (int channel = 0; channel < count; ++channel) {
+    resize_image(packed_view(channel_of(result, channel).data(), result.size()), small.view(),
+                 Interpolation::area);
     const auto heat = [&](std::size_t i) {
-      const float value = channel_of(result, channel)[(i / size.width * width + i % size.width) * step];
-      return map_color(ColorMap::heat, (value - range.first) / (range.second - range.first));
+      return map_color(ColorMap::heat, (small.pixels()[i] - range.first) / (range.second - range.first));
     };
     shown.insets.push_back({image_of<Rgb>(size, heat), label_color(channel)});
   }

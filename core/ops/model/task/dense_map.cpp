@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/media/resize.h"
 #include "core/ops/model/task/probabilities.h"
 
 namespace phaselens {
@@ -48,27 +49,8 @@ std::span<const float> DenseMap::plane(const std::vector<float>& planes, int cha
 }
 
 void DenseMap::enlarge(std::span<const float> plane, float* out) const {
-  if (size_ == picture_) {
-    std::ranges::copy(plane, out);
-    return;
-  }
-  // Class numbers cannot be blended.
-  const auto tap = [&](int index, int side, int own_side) {
-    const portable::Tap linear = portable::linear_tap(index, side, own_side);
-    const int nearest = linear.weight < 0.5F ? linear.near : linear.far;
-    return holds_labels_ ? portable::Tap{nearest, nearest, 0} : linear;
-  };
-  const auto blend = [](float near, float far, float weight) { return near + weight * (far - near); };
-  std::vector<portable::Tap> columns(picture_.width);
-  for (int x = 0; x < picture_.width; ++x) columns[x] = tap(x, picture_.width, size_.width);
-  std::vector<float> row(size_.width);
-  for (int y = 0; y < picture_.height; ++y) {
-    const auto [near, far, weight] = tap(y, picture_.height, size_.height);
-    for (int x = 0; x < size_.width; ++x)
-      row[x] = blend(plane[near * row.size() + x], plane[far * row.size() + x], weight);
-    for (const portable::Tap& column : columns)
-      *out++ = blend(row[column.near], row[column.far], column.weight);
-  }
+  resize_image(packed_view(plane.data(), size_), packed_view(out, picture_),
+               holds_labels_ ? Interpolation::nearest : Interpolation::linear);
 }
 
 std::vector<float> DenseMap::probabilities() const {

@@ -5,8 +5,8 @@
 namespace phaselens {
 
 enum class ColorMap : std::uint8_t {
-  heat,       // dark to bright, for amounts
-  spectrum,   // red through green to blue, for near to far
+  heat,       // Inferno: dark to bright, for amounts
+  spectrum,   // Turbo reversed: red through green to blue, for near to far
   diverging,  // blue through grey to red, for differences; 0.5 is none
 };
 
