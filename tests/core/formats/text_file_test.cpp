@@ -60,7 +60,7 @@ TEST_F(TextFile, OneLetterOfWindows1252IsEnough) {
                                          {"\xB5", "µ"},
                                          {"\x80", "€"},
                                          {"\x92", "’"}})
-        EXPECT_EQ(read(before + byte + after), before + letter + after);
+        EXPECT_EQ(read((before + byte).append(after)), (before + letter).append(after));
     }
   }
   EXPECT_EQ(read("Gr\xF6\xDF\x65;\xC4\xD6\xDC;20 \xB0\x43\n"), "Größe;ÄÖÜ;20 °C\n");
