@@ -2,7 +2,7 @@
 #include <QCommandLineParser>
 #include <csignal>
 
-#include "cuda/machine_devices.h"
+#include "app/operators.h"
 #include "ui/model/opening.h"
 #include "ui/window/main_window.h"
 
@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
     return 1;
   }
 
-  const MachineDevices devices;
+  const DeviceCatalog& devices = machine_devices();
   ui::Workspace workspace(devices, device);
   ui::MainWindow window(workspace);
   window.show();

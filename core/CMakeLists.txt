@@ -13,7 +13,7 @@ find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
 
 # What the self-test may use: no FFmpeg, no OpenCV, and no file formats.
-phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp)
+phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp selftest/*.cpp)
 add_library(phaselens_core STATIC ${sources})
 target_include_directories(phaselens_core SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 target_compile_options(phaselens_core PRIVATE $<$<CONFIG:Release>:-O3>)

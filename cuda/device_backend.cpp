@@ -1,19 +1,17 @@
 #include "cuda/device_backend.h"
 
-#include "cuda/depth/device_depth_completer.h"
-#include "cuda/filter/device_filter.h"
-#include "cuda/preprocess/device_preprocessor.h"
 #include "cuda/runtime/device_frames.h"
-#include "cuda/sparse/device_sparse_convolver.h"
-#include "cuda/track/device_tracker.h"
+#include "cuda/runtime/timed_cuda_queue.h"
 
 namespace phaselens {
 namespace {
 
 class DeviceBackend final : public Backend {
  public:
-  explicit DeviceBackend(std::unique_ptr<Device> device)
-      : cuda_stream_(device->cuda_stream()), device_(std::move(device)) {}
+  DeviceBackend(std::unique_ptr<Device> device, void* cuda_stream, const MethodRegistry& methods)
+      : Backend(methods),
+        device_(std::move(device)),
+        cuda_queue_(cuda_stream != nullptr ? make_timed_cuda_queue(device_, cuda_stream) : nullptr) {}
 
   const DeviceInfo& info() const override { return device_.info(); }
 
@@ -22,62 +20,60 @@ class DeviceBackend final : public Backend {
     return target ? *std::move(target) : Backend::nvdec_target();
   }
 
-  std::optional<CudaQueue> cuda_queue() const override {
-    if (cuda_stream_ == nullptr) return std::nullopt;
-    return CudaQueue{std::stoi(info().id.substr(info().id.find(':') + 1)), cuda_stream_};
-  }
+  CudaQueue* cuda_queue() override { return cuda_queue_.get(); }
 
-  void begin_run(Recorder& recorder, const BackendOptions& options) override {
-    device_.begin_run(recorder, options.blocking_launches);
-    frames_.emplace(device_, options.pinned_staging ? MemoryKind::pinned : MemoryKind::pageable);
+  void begin_run(Recorder& recorder, const PipelineParams& params) override {
+    device_.begin_run(recorder, params);
+    staging_ = params.pinned_staging ? MemoryKind::pinned : MemoryKind::pageable;
+    chosen_channel_ = 0;
   }
 
   void end_run() noexcept override {
     device_.end_run();
-    frames_.reset();
+    channels_.clear();
   }
 
-  void send(const Frame& frame, int step, bool with_color) override {
-    frames_->send(frame, step, with_color);
+  void choose_channel(int channel) override { chosen_channel_ = channel; }
+
+  void send(const Frame& frame, int step, bool with_color, bool is_staged) override {
+    context(0).frames.send(frame, step, with_color, is_staged);
+  }
+
+  Stager make_stager(bool with_color) override { return context(0).frames.make_stager(with_color); }
+
+  void hand_on(int channel, const Frame& picture, bool with_color) override {
+    DeviceFrames& frames = context(channel).frames;
+    frames.send(picture, device_.recorder().current_step(), with_color);
+    frames.advance();
   }
 
   void begin_step() override {
     device_.refresh_anchor_if_due();
-    frames_->advance();
+    context(0).frames.advance();
   }
 
-  void finish_step() override { device_.synchronize(); }
-
-  std::unique_ptr<PointTracker> make_tracker(const TrackSettings& settings) override {
-    return make_device_tracker(settings, device_, *frames_);
-  }
-
-  std::unique_ptr<Preprocessor> make_preprocessor(const PreprocessJob& job) override {
-    return make_device_preprocessor(job, device_, *frames_);
-  }
-
-  std::unique_ptr<PictureFilter> make_filter(const FilterJob& job) override {
-    return make_device_filter(job, device_, *frames_);
-  }
-
-  std::unique_ptr<DepthCompleter> make_depth_completer(const DepthJob& job) override {
-    return make_device_depth_completer(job, device_, *frames_);
-  }
-
-  std::unique_ptr<SparseConvolver> make_sparse_convolver(const SparseJob& job) override {
-    return make_device_sparse_convolver(job, device_, *frames_);
-  }
+  void end_step() override { device_.end_step(); }
+  void finish_step() override { device_.finish_step(); }
 
  private:
-  void* cuda_stream_;
+  const MethodContext& method_context() override { return context(chosen_channel_); }
+
+  DeviceContext& context(int channel) {
+    return channels_.try_emplace(channel, device_, staging_).first->second;
+  }
+
   TimedDevice device_;
-  std::optional<DeviceFrames> frames_;
+  std::unique_ptr<CudaQueue> cuda_queue_;
+  MemoryKind staging_ = MemoryKind::pinned;
+  std::map<int, DeviceContext> channels_;
+  int chosen_channel_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_device_backend(std::unique_ptr<Device> device) {
-  return std::make_unique<DeviceBackend>(std::move(device));
+std::unique_ptr<Backend> make_device_backend(std::unique_ptr<Device> device, const MethodRegistry& methods) {
+  void* cuda_stream = device->cuda_stream();
+  return std::make_unique<DeviceBackend>(std::move(device), cuda_stream, methods);
 }
 
 }  // namespace phaselens

@@ -6,6 +6,6 @@
 namespace phaselens {
 
 // Runs the operators' kernels on a CUDA or OpenCL device.
-std::unique_ptr<Backend> make_device_backend(std::unique_ptr<Device> device);
+std::unique_ptr<Backend> make_device_backend(std::unique_ptr<Device> device, const MethodRegistry& methods);
 
 }  // namespace phaselens

@@ -33,12 +33,12 @@ std::vector<DeviceInfo> MachineDevices::list() const {
 
 std::unique_ptr<Backend> MachineDevices::open(std::string_view name) const {
   const DeviceInfo info = choose_device(name, candidates_for(name));
-  return info.has_queues() ? make_device_backend(open_device(info)) : make_cpu_backend();
+  return info.has_queues() ? make_device_backend(open_device(info), methods_) : make_cpu_backend(methods_);
 }
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info) {
-  const int index = std::stoi(info.id.substr(info.id.find(':') + 1));
-  return info.id.starts_with("cuda") ? open_cuda_device(info, index) : open_opencl_device(info, index);
+  return info.id.starts_with("cuda") ? open_cuda_device(info, info.index())
+                                     : open_opencl_device(info, info.index());
 }
 
 }  // namespace phaselens

@@ -20,7 +20,7 @@ list(REMOVE_ITEM sources support/rtsp_server_main.cpp)
 add_library(phaselens_test_support STATIC ${sources})
 target_compile_definitions(phaselens_test_support PRIVATE
   PHASELENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PHASELENS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-target_link_libraries(phaselens_test_support PUBLIC phaselens_stages phaselens_devices)
+target_link_libraries(phaselens_test_support PUBLIC phaselens_operators)
 
 # Tests themselves are not optimised, which halves the time to build them.
 function(phaselens_add_tests target)

@@ -19,6 +19,7 @@ class DecodeStage final : public ForwardStage {
       : ForwardStage(frames), folder_(std::move(folder)), inputs_(std::move(inputs)), recorder_(recorder) {}
 
   bool takes_any_size() const override { return true; }
+  bool overlaps_steps() const override { return true; }
 
  private:
   void begin(Backend& /*backend*/, Size /*picture*/) override {}

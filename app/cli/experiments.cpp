@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "app/cli/terminal.h"
+#include "app/operators.h"
 #include "core/base/text.h"
 #include "core/formats/text_report.h"
 #include "core/profile/findings.h"
 #include "core/run/experiments/sweep.h"
 #include "core/run/experiments/trial.h"
-#include "cuda/machine_devices.h"
 
 namespace phaselens {
 namespace {
@@ -40,7 +40,7 @@ SweepAxis choose_axis(std::string_view text, const std::vector<SweepAxis>& axes)
 }  // namespace
 
 TriedFixes try_fixes(const Clip& clip, const Setup& setup, Summary& summary, const std::stop_token& stop) {
-  const MachineDevices catalog;
+  const DeviceCatalog& catalog = machine_devices();
   BenchmarkRunner bench(catalog, stop);
   TriedFixes tried;
   for (const Fix& fix : find_fixes(summary, setup, catalog.list())) {
@@ -64,7 +64,7 @@ TriedFixes try_fixes(const Clip& clip, const Setup& setup, Summary& summary, con
 
 void print_sweep(const PipelineFlags& flags, const Clip& clip, const Setup& setup) {
   const SweepAxis axis = choose_axis(flags.sweep, sweep_axes(setup, clip.info()));
-  const MachineDevices catalog;
+  const DeviceCatalog& catalog = machine_devices();
   const std::vector<DeviceInfo> all = catalog.list();
   std::vector<std::string> devices = flags.sweep_devices;
   if (devices.empty() && flags.device != "auto") devices = {flags.device};

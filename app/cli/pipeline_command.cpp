@@ -7,6 +7,7 @@
 
 #include "app/cli/experiments.h"
 #include "app/cli/terminal.h"
+#include "app/operators.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/profile_csv.h"
@@ -14,7 +15,6 @@
 #include "core/ops/track/compute/track_metrics.h"
 #include "core/ops/track/task/track_drawing.h"
 #include "core/run/assembly.h"
-#include "cuda/machine_devices.h"
 
 namespace phaselens {
 namespace {
@@ -91,7 +91,7 @@ PipelineCommand::PipelineCommand(const PipelineFlags& flags, std::vector<std::st
 }
 
 Backend& PipelineCommand::backend() {
-  if (!backend_) backend_ = open_timed(MachineDevices(), flags_.device, recorder_);
+  if (!backend_) backend_ = open_timed(machine_devices(), flags_.device, recorder_);
   return *backend_;
 }
 
@@ -131,8 +131,9 @@ void PipelineCommand::run_stages(std::span<Stage* const> stages, const std::stri
   const std::unique_ptr<FrameSource> source = make_reader_for(*clip_, backend(), setup_.pipeline);
   setup_.device = backend().info().id;
   ProgressLine progress(progress_label);
-  RunOptions options{.settings = setup_.pipeline, .stop = flags_.stop};
+  RunOptions options{.stop = flags_.stop};
   if (clip().is_live || stages.empty()) options.at_least = setup_.frames;
+  Pipeline pipeline(backend(), stages, PipelineParams::from(setup_.pipeline), recorder_);
   int repeat = 0;
   options.on_step = [&](int done, int total) {
     if (recording_) recording_->throw_if_failed();
@@ -140,14 +141,13 @@ void PipelineCommand::run_stages(std::span<Stage* const> stages, const std::stri
                                : progress.show_count(done);
   };
   if (clip().is_live) {
-    run_until_it_ends([&] { run_pipeline(*source, backend(), stages, options, recorder_); });
+    run_until_it_ends([&] { pipeline.run(*source, options); });
     setup_.frames.end = setup_.frames.begin + recorder_.current_step();
     if (setup_.frames.count() == 0)
       throw Error(clip().path + ": it stopped before the first frame that was asked for.");
     return;
   }
-  for (; repeat < flags_.repeat; ++repeat, recorder_.next_run())
-    run_pipeline(*source, backend(), stages, options, recorder_);
+  for (; repeat < flags_.repeat; ++repeat, recorder_.next_run()) pipeline.run(*source, options);
 }
 
 void PipelineCommand::render() {

@@ -100,7 +100,7 @@ Outcome measure_launches(Device& device) {
 
 }  // namespace
 
-void measure_link(Subject& device, Checklist& checklist) {
+void measure_link(DeviceSubject& device, Checklist& checklist) {
   checklist.check("bandwidth, pinned",
                   [&] { return measure_copies(*device.open_device(), MemoryKind::pinned); });
   checklist.check("bandwidth, pageable",

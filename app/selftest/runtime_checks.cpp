@@ -83,7 +83,7 @@ Outcome check_event_times(Device& device) {
 
 }  // namespace
 
-void check_runtime(Subject& device, bool small, Checklist& checklist) {
+void check_runtime(DeviceSubject& device, bool small, Checklist& checklist) {
   checklist.check("copies across two streams",
                   [&] { return check_copies(*device.open_device(), small ? 256 : 1 << 22); });
   if (!small) checklist.check("event times", [&] { return check_event_times(*device.open_device()); });

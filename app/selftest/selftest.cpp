@@ -2,19 +2,30 @@
 
 #include <fmt/core.h>
 
-#include "app/selftest/depth_checks.h"
-#include "app/selftest/filter_checks.h"
+#include "app/operator_list.h"
+#include "app/selftest/kernel_checks.h"
 #include "app/selftest/link_measurements.h"
-#include "app/selftest/preprocess_checks.h"
 #include "app/selftest/runtime_checks.h"
-#include "app/selftest/sparse_checks.h"
-#include "app/selftest/track_checks.h"
 #include "cuda/machine_devices.h"
+#include "cuda/runtime/probe_module.h"
 
 namespace phaselens {
+namespace {
+
+std::vector<std::string_view> operator_kernels() {
+  std::vector<std::string_view> names;
+  for (const KernelModule* module : all_kernel_modules()) {
+    if (module == &probe_module()) continue;
+    for (const KernelEntry& kernel : module->kernels) names.push_back(kernel.name);
+  }
+  return names;
+}
+
+}  // namespace
 
 bool run_selftest(const SelfTestOptions& options) {
-  std::vector<DeviceInfo> devices = MachineDevices().list();
+  const MethodRegistry methods = compute_methods();
+  std::vector<DeviceInfo> devices = MachineDevices(methods).list();
   if (!options.device.empty()) devices = {choose_device(options.device, devices)};
 
   int passed = 0;
@@ -25,13 +36,15 @@ bool run_selftest(const SelfTestOptions& options) {
       continue;
     }
     fmt::print("{}: {}\n", device.id, device.name);
-    Subject subject(device);
+    DeviceSubject subject(device, methods);
     Checklist checklist(subject);
     if (device.has_queues()) check_runtime(subject, options.small, checklist);
     if (device.has_queues() && !options.small) measure_link(subject, checklist);
-    for (const auto check : {check_preprocessing, check_tracking, check_filter, check_depth, check_sparse})
-      check(subject, options.small, checklist);
-    if (device.has_queues()) checklist.check_coverage();
+    if (device.has_queues()) check_inner_kernels(subject, options.small, checklist);
+    for (const auto check : operator_column(&OperatorEntry::check)) {
+      if (check != nullptr) check(subject, options.small, checklist);
+    }
+    if (device.has_queues()) checklist.check_coverage(operator_kernels());
     fmt::print("\n");
     passed += checklist.passed();
     failed += checklist.failed();

@@ -13,6 +13,8 @@ struct DeviceInfo {
 
   // Whether work goes through copies, queues and events.
   bool has_queues() const { return id != "cpu"; }
+  // The N of an available device with queues.
+  int index() const { return std::stoi(id.substr(id.find(':') + 1)); }
 };
 
 }  // namespace phaselens

@@ -7,13 +7,16 @@
 
 namespace phaselens {
 
-// A picture that a hardware decoder has left on the device.
+// A picture that a hardware decoder, or an earlier stage, has left on the device.
 struct Surface {
   void* luma = nullptr;
   void* chroma = nullptr;
   portable::SurfaceLayout layout{};
   // The same frame with its pixels on the host.
   std::function<Frame()> download;
+  // For a stage's picture, in place of the layout: launches what writes it as packed planes to that device
+  // memory.
+  std::function<void(void* planes, bool with_color)> unpack = {};
 };
 
 // What NVDEC needs in order to decode into a device's own memory.

@@ -35,13 +35,13 @@ std::optional<Provider> Network::provider() const {
   return session_ ? std::optional(session_->provider()) : std::nullopt;
 }
 
-void Network::open(const std::optional<CudaQueue>& queue) {
+void Network::open(CudaQueue* queue) {
   if (session_) return;
   const bool is_timed = host_.recorder.keeps_spans();
   SessionOptions options{.threads = host_.threads, .times_nodes = is_timed};
-  if (queue) options.cuda_device = queue->device;
+  if (queue) options.cuda_device = queue->device();
   // A shared session outlives the stream.
-  if (queue && is_timed) options.cuda_stream = queue->stream;
+  if (queue && is_timed) options.cuda_stream = queue->stream();
   const ScopedSpan span(host_.recorder, {Phase::setup, kStage, Label("load " + model_.name())});
   const bool is_cached = !is_timed && host_.sessions != nullptr;
   adopt(is_cached ? host_.sessions->get(model_, options) : load_session(model_, options));

@@ -5,6 +5,7 @@
 #include "core/inference/network_host.h"
 #include "core/inference/session.h"
 #include "core/pipeline/backend.h"
+#include "core/pipeline/cuda_queue.h"
 
 namespace phaselens {
 
@@ -21,7 +22,7 @@ class Network {
   std::optional<Provider> provider() const;
 
   // Loads it, the first time. With a queue, the CUDA provider is tried.
-  void open(const std::optional<CudaQueue>& queue);
+  void open(CudaQueue* queue);
   // In place of that.
   void adopt(std::shared_ptr<Session> session);
   // Whether it works in the queue, and so can read what was left on the device.

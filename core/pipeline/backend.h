@@ -6,69 +6,71 @@
 #include <vector>
 
 #include "core/base/surface.h"
-#include "core/ops/preprocess/compute/preprocessor.h"
-#include "core/ops/track/compute/point_tracker.h"
-#include "core/ops/track/compute/track_settings.h"
-#include "core/profile/recorder.h"
+#include "core/pipeline/method_registry.h"
+#include "core/pipeline/pipeline_params.h"
 
 namespace phaselens {
 
-// Only named here, so that a change to one operator does not rebuild the rest.
-class PictureFilter;
-struct FilterJob;
-class DepthCompleter;
-struct DepthJob;
-class SparseConvolver;
-struct SparseJob;
+class CudaQueue;
 
-struct BackendOptions {
-  int threads = 0;  // for CPU operators; 0 is one per core
-  bool pinned_staging = true;
-  bool blocking_launches = false;
-};
-
-// Where another library must queue its work, for it to follow the operators' in order.
-struct CudaQueue {
-  int device = 0;
-  void* stream = nullptr;
-};
-
-// An open device and the operators that run on it. It keeps compiled kernels and memory from run to run.
-// Calls come from one thread, in this order:
-//   begin_run, { send, begin_step, (operators launch), [send the next frame], finish_step }..., end_run
+// An open device. It keeps compiled kernels and memory from run to run. Calls come from one thread:
+//   begin_run, { send, begin_step, (operators launch), end_step, [send the next frame], finish_step }...,
+//   end_run
+// With several frames in flight, so many steps may have ended and not be finished.
 class Backend {
  public:
+  // Copies a frame into the memory that it will be uploaded from, for the given step. False if it has not.
+  using Stager = std::function<bool(const Frame& frame, int step)>;
+
+  // The registry must outlive it.
+  explicit Backend(const MethodRegistry& methods) : methods_(methods) {}
   virtual ~Backend() = default;
 
   virtual const DeviceInfo& info() const = 0;
 
   // Throws Error unless this is a CUDA device.
   virtual NvdecTarget nvdec_target();
-  virtual std::optional<CudaQueue> cuda_queue() const { return std::nullopt; }
+  // Null unless this is a CUDA device.
+  virtual CudaQueue* cuda_queue() { return nullptr; }
 
-  virtual void begin_run(Recorder& recorder, const BackendOptions& options) = 0;
+  virtual void begin_run(Recorder& recorder, const PipelineParams& params) = 0;
   // Waits out whatever is still in flight, also after a failure.
   virtual void end_run() noexcept = 0;
 
-  // Starts copying a frame to the device, on behalf of the recorder's step `step`.
-  virtual void send(const Frame& frame, int step, bool with_color) = 0;
-  // Makes the frame sent last, if there is a new one, the one that operators work on.
-  virtual void begin_step() = 0;
-  // Blocks until the operators' results are on the host.
-  virtual void finish_step() = 0;
+  // Operators are made during a run, and work until it ends. They read the frames of the chosen channel.
+  template <class Interface>
+  std::unique_ptr<Interface> make(const typename Interface::Job& job) {
+    return methods_.make<Interface>(job, method_context());
+  }
+  // Channel 0 carries the source's frames, and each other one the pictures that some stage makes.
+  virtual void choose_channel(int /*channel*/) {}
 
-  // Operators are made during a run, and work until it ends.
-  virtual std::unique_ptr<PointTracker> make_tracker(const TrackSettings& settings) = 0;
-  virtual std::unique_ptr<Preprocessor> make_preprocessor(const PreprocessJob& job) = 0;
-  virtual std::unique_ptr<PictureFilter> make_filter(const FilterJob& job) = 0;
-  virtual std::unique_ptr<DepthCompleter> make_depth_completer(const DepthJob& job) = 0;
-  virtual std::unique_ptr<SparseConvolver> make_sparse_convolver(const SparseJob& job) = 0;
+  // Starts copying a frame of the source to the device, on behalf of the recorder's step `step`.
+  virtual void send(const Frame& /*frame*/, int /*step*/, bool /*with_color*/, bool /*is_staged*/) {}
+  // For the frames after the one sent last; empty if nothing needs staging. Another thread may call it, once
+  // for each frame, and only when the frame before has been taken for sending.
+  virtual Stager make_stager(bool /*with_color*/) { return {}; }
+  // Makes a stage's picture the current one of another channel.
+  virtual void hand_on(int /*channel*/, const Frame& /*picture*/, bool /*with_color*/) {}
+
+  // Makes the frame sent last, if there is a new one, the one that operators work on.
+  virtual void begin_step() {}
+  virtual void end_step() {}
+  // Blocks until the results of the oldest unfinished step are on the host.
+  virtual void finish_step() {}
+
+ private:
+  virtual const MethodContext& method_context() = 0;
+
+  const MethodRegistry& methods_;
 };
 
 // The devices of this machine.
 class DeviceCatalog {
  public:
   virtual ~DeviceCatalog() = default;
+
+  virtual const MethodRegistry& methods() const = 0;
 
   // Unavailable ones too, with the reason.
   virtual std::vector<DeviceInfo> list() const = 0;

@@ -1,25 +1,64 @@
 #include "core/pipeline/device_lock.h"
 
+#include <algorithm>
+
+#include "core/base/error.h"
+
 namespace phaselens {
-namespace {
 
-const Activity kWaitForTurn{Phase::idle, "window", "wait while the picture is made"};
-
-}  // namespace
-
-DeviceLockGuard::DeviceLockGuard(DeviceLock* device_lock, Recorder& recorder) : device_lock_(device_lock) {
-  if (device_lock == nullptr) return;
-  const unsigned ticket = device_lock->next_ticket_++;
-  if (device_lock->serving_ == ticket) return;
-  const ScopedSpan span(recorder, kWaitForTurn);
-  for (unsigned now = device_lock->serving_; now != ticket; now = device_lock->serving_)
-    device_lock->serving_.wait(now);
+DeviceLock::Guard::Guard(DeviceLock& lock, Priority priority) : lock_(lock), priority_(priority) {
+  const std::scoped_lock state(lock_.mutex_);
+  if (priority_ == Priority::measure) ++lock_.measured_runs_;
 }
 
-DeviceLockGuard::~DeviceLockGuard() {
-  if (device_lock_ == nullptr) return;
-  ++device_lock_->serving_;
-  device_lock_->serving_.notify_all();
+DeviceLock::Guard::~Guard() {
+  const std::scoped_lock state(lock_.mutex_);
+  if (priority_ == Priority::measure) --lock_.measured_runs_;
+  if (lock_.holder_ == this) lock_.holder_ = nullptr;
+  lock_.changed_.notify_all();
+}
+
+bool DeviceLock::Guard::may_enter() const {
+  return priority_ != Priority::background || lock_.measured_runs_ == 0;
+}
+
+bool DeviceLock::Guard::is_next() const {
+  if (lock_.holder_ != nullptr || !may_enter()) return false;
+  const auto first = std::ranges::find_if(lock_.waiting_, &Guard::may_enter);
+  return first == lock_.waiting_.end() || *first == this;
+}
+
+bool DeviceLock::Guard::try_lock() {
+  const std::scoped_lock state(lock_.mutex_);
+  if (is_next()) lock_.holder_ = this;
+  return lock_.holder_ == this;
+}
+
+void DeviceLock::Guard::lock(const std::stop_token& stop) {
+  std::unique_lock state(lock_.mutex_);
+  const auto place = lock_.waiting_.insert(lock_.waiting_.end(), this);
+  const bool has_entered = lock_.changed_.wait(state, stop, [this] { return is_next(); });
+  lock_.waiting_.erase(place);
+  if (has_entered) {
+    lock_.holder_ = this;
+    return;
+  }
+  lock_.changed_.notify_all();
+  throw Cancelled();
+}
+
+void DeviceLock::Guard::unlock() {
+  const std::scoped_lock state(lock_.mutex_);
+  lock_.holder_ = nullptr;
+  lock_.changed_.notify_all();
+}
+
+bool DeviceLock::Guard::is_wanted() const {
+  if (priority_ == Priority::preview) return false;
+  const std::scoped_lock state(lock_.mutex_);
+  return std::ranges::any_of(lock_.waiting_, [this](const Guard* other) {
+    return priority_ == Priority::measure ? other->priority_ == Priority::preview : other->may_enter();
+  });
 }
 
 }  // namespace phaselens

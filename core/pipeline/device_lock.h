@@ -1,30 +1,52 @@
 #pragma once
 
-#include <atomic>
-
-#include "core/profile/recorder.h"
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <stop_token>
 
 namespace phaselens {
 
-// Lets threads use a device one at a time, in the order they came.
+// Lets one piece of work at a time use the machine, in the order they came, so that none disturbs a
+// measurement.
 class DeviceLock {
- private:
-  friend class DeviceLockGuard;
-
-  std::atomic<unsigned> next_ticket_ = 0;
-  std::atomic<unsigned> serving_ = 0;
-};
-
-// Holds the device_lock, if there is one, while it lives. Waiting is recorded as idle time.
-class DeviceLockGuard {
  public:
-  DeviceLockGuard(DeviceLock* device_lock, Recorder& recorder);
-  ~DeviceLockGuard();
-  DeviceLockGuard(const DeviceLockGuard&) = delete;
-  DeviceLockGuard& operator=(const DeviceLockGuard&) = delete;
+  enum class Priority : std::uint8_t {
+    preview,     // brief, and a person waits for it: all others give way
+    measure,     // gives way only to previews
+    playback,    // measured but endless, so it gives way to all
+    background,  // gives way to all, and stays out from a measured run's start to its end
+  };
+
+  // One piece of work's place at the lock. It starts unlocked.
+  class Guard {
+   public:
+    Guard(DeviceLock& lock, Priority priority);
+    ~Guard();
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+
+    bool try_lock();
+    // Throws Cancelled.
+    void lock(const std::stop_token& stop);
+    void unlock();
+    // Whether work is waiting that this should give way to.
+    bool is_wanted() const;
+
+   private:
+    bool may_enter() const;
+    bool is_next() const;
+
+    DeviceLock& lock_;
+    Priority priority_;
+  };
 
  private:
-  DeviceLock* device_lock_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  const Guard* holder_ = nullptr;
+  std::list<const Guard*> waiting_;
+  int measured_runs_ = 0;
 };
 
 }  // namespace phaselens

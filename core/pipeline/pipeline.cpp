@@ -1,7 +1,6 @@
 #include "core/pipeline/pipeline.h"
 
-#include <algorithm>
-#include <chrono>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/rest.h"
@@ -10,177 +9,161 @@
 namespace phaselens {
 namespace {
 
-const Activity kPace{Phase::idle, "input", "wait for the frame's time"};
+using std::chrono::nanoseconds;
 
-// Holds frames back to the clip's own timing, counted from the first frame it sees.
+const Activity kPace{Phase::idle, "input", "wait for the frame's time"};
+const Activity kWaitForLock{Phase::idle, "window", "wait while a preview or export runs"};
+
+// Tells how early a frame is by the clip's own timing, counted from the first frame it sees.
 class Pacer {
  public:
-  void wait_for(double clip_seconds, Recorder& recorder, const std::stop_token& stop) {
+  nanoseconds early_by(double clip_seconds) {
     const auto now = std::chrono::steady_clock::now();
-    const auto offset =
-        std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(clip_seconds));
+    const auto offset = std::chrono::duration_cast<nanoseconds>(std::chrono::duration<double>(clip_seconds));
     if (!clip_start_) clip_start_ = now - offset;
-    if (*clip_start_ + offset <= now) return;
-    const ScopedSpan span(recorder, kPace);
-    rest_for(*clip_start_ + offset - now, stop);
+    return *clip_start_ + offset - now;
   }
 
  private:
   std::optional<std::chrono::steady_clock::time_point> clip_start_;
 };
 
-// However a run ends, the device falls idle before the stages give its memory back.
-class RunGuard {
- public:
-  RunGuard(Backend& backend, std::span<Stage* const> stages) : backend_(backend), stages_(stages) {}
-  ~RunGuard() {
-    backend_.end_run();
-    for (Stage* stage : stages_) stage->end_run();
-  }
-  RunGuard(const RunGuard&) = delete;
-  RunGuard& operator=(const RunGuard&) = delete;
+}  // namespace
 
- private:
-  Backend& backend_;
-  std::span<Stage* const> stages_;
-};
-
-// Empty if no frame can be left out.
-std::vector<int> pick_frames(std::span<Stage* const> stages, FrameRange frames, Direction direction,
-                             FrameRange forced) {
-  if (frames == forced) return {};
-  std::vector<FrameRange> needs(stages.size());
-  std::ranges::transform(stages, needs.begin(), [&](const Stage* stage) { return stage->needs(direction); });
-  std::vector<int> picked;
-  for (int frame = frames.begin; frame < frames.end; ++frame) {
-    bool is_needed = forced.contains(frame);
-    for (std::size_t i = 0; i < stages.size(); ++i)
-      is_needed = is_needed || (needs[i].contains(frame) && !stages[i]->skips(frame));
-    if (is_needed) picked.push_back(frame);
+Pipeline::Pipeline(Backend& backend, std::span<Stage* const> stages, const PipelineParams& params,
+                   Recorder& recorder)
+    : backend_(backend), stages_(stages.begin(), stages.end()), params_(params), recorder_(recorder) {
+  if (!backend.info().has_queues() || !std::ranges::all_of(stages, &Stage::overlaps_steps))
+    params_.in_flight = 1;
+  for (const Stage* stage : stages) {
+    if (stage->makes_picture()) channels_.push_back({stage});
   }
-  return std::ssize(picked) == frames.count() ? std::vector<int>() : picked;
+  try {
+    backend.begin_run(recorder, params_);
+  } catch (...) {
+    backend.end_run();
+    throw;
+  }
 }
 
-template <class AfterStep>
-void run_pass(FrameSource& source, Backend& backend, std::span<Stage* const> stages, const Pass& pass,
-              const RunOptions& options, Recorder& recorder, const AfterStep& after_step) {
-  Prefetcher frames(source, pass, options.settings.integer("prefetch"), recorder, stages);
-  for (Stage* stage : stages) stage->begin_pass(backend, pass, source.info().size);
-  const bool with_color = std::ranges::any_of(stages, &Stage::uses_color);
+// However a run ends, the device falls idle before the stages give its memory back.
+Pipeline::~Pipeline() {
+  recorder_.work_ahead(0);
+  backend_.end_run();
+  for (Stage* stage : stages_) stage->end_run();
+}
 
-  const bool with_planes = stages.empty() || std::ranges::any_of(stages, &Stage::uses_planes);
-  const bool any_size = std::ranges::all_of(stages, &Stage::takes_any_size);
-  const auto send = [&](const Frame& frame, int step) {
-    if (!any_size) source.info().require_own_size(frame);
-    if (with_planes) backend.send(frame, step, with_color);
+int Pipeline::channel_made_by(const Stage* stage) const {
+  const auto found = std::ranges::find(channels_, stage, &Channel::maker);
+  return found != channels_.end() ? static_cast<int>(found - channels_.begin()) : 0;
+}
+
+void Pipeline::run(FrameSource& source, const RunOptions& options) {
+  std::vector<Pass> passes = plan_passes(stages_, options.at_least);
+  if (source.info().is_live)
+    std::erase_if(passes, [](const Pass& pass) { return pass.direction == Direction::backward; });
+  after_step_ = [&options, done = 0, total = count_steps(passes)]() mutable {
+    if (options.on_step) options.on_step(++done, total);
+  };
+  for (const Pass& pass : passes) run_pass(source, pass, options);
+}
+
+void Pipeline::begin_pass(const Pass& pass, Size picture) {
+  for (Channel& channel : channels_) channel = {channel.maker, stages_.empty()};
+  const bool is_first = !std::exchange(has_begun_, true);
+  for (Stage* stage : stages_) {
+    const int input = channel_made_by(stage->input());
+    backend_.choose_channel(input);
+    if (is_first) stage->begin_run(backend_, picture);
+    stage->begin_pass(backend_, pass, picture);
+    channels_[input].with_planes |= stage->uses_planes();
+    channels_[input].with_color |= stage->uses_color();
+  }
+}
+
+void Pipeline::run_pass(FrameSource& source, const Pass& pass, const RunOptions& options) {
+  const ClipInfo& clip = source.info();
+  Prefetcher frames(source, pass, params_.prefetch, recorder_, stages_);
+  begin_pass(pass, clip.size);
+  const bool with_planes = channels_[0].with_planes;
+  const bool with_color = channels_[0].with_color;
+  const bool any_size = std::ranges::all_of(stages_, &Stage::takes_any_size);
+  const auto send = [&](const Prefetched& next, int step) {
+    if (!any_size) clip.require_own_size(next.frame);
+    if (with_planes) backend_.send(next.frame, step, with_color, next.is_staged);
   };
 
   Pacer pacer;
-  std::optional<Frame> sent;
+  std::optional<Prefetched> sent;
   for (int step = 0; step < pass.steps(); ++step) {
-    if (options.paced) pacer.wait_for(source.seconds_at(pass.frame_at(step)), recorder, options.stop);
-    const DeviceLockGuard lock(options.device_lock, recorder);
+    lend_lock(options,
+              options.paced ? pacer.early_by(source.seconds_at(pass.frame_at(step))) : nanoseconds());
     throw_if_stopped(options.stop);
     if (!sent) {
       sent = frames.take(options.stop);
-      send(*sent, recorder.current_step());
+      send(*sent, recorder_.current_step());
     }
-    const Frame frame = *std::move(sent);
-    backend.begin_step();
-    for (Stage* stage : stages) stage->launch(frame, step);
+    // The first frame has shown how much memory staging takes.
+    if (step == 0 && with_planes) frames.stage_with(backend_.make_stager(with_color));
+    launch(sent->frame, step);
     // The next upload overlaps this step's kernels, but finished work never waits on the decoder.
     sent = frames.take_if_ready();
-    if (sent) send(*sent, recorder.current_step() + 1);
-    backend.finish_step();
-    for (Stage* stage : stages) stage->collect(frame, step);
-    recorder.complete_step(frame.index);
-    after_step();
+    if (sent) send(*sent, recorder_.current_step() + 1);
+    // A live source's next frame may be long in coming.
+    finish_until(clip.is_live ? 0 : params_.in_flight - 1);
   }
+  finish_until(0);
 }
 
-}  // namespace
-
-const StageSpec& pipeline_spec() {
-  static const StageSpec spec{
-      "pipeline",
-      "Pipeline",
-      {{.name = "threads",
-        .label = "Threads",
-        .type = ParameterType::integer,
-        .default_value = "0",
-        .help = "Threads for the decoder and for CPU operators, or 0 for one per core",
-        .maximum = 1024,
-        .zero_means = "one per core"},
-       {.name = "decoder",
-        .label = "Decoder",
-        .type = ParameterType::choice,
-        .default_value = "cpu",
-        .help = "nvdec decodes on an NVIDIA card and leaves the frames there",
-        .choices = {"cpu", "nvdec"}},
-       {.name = "prefetch",
-        .label = "Prefetch",
-        .type = ParameterType::integer,
-        .default_value = "4",
-        .help = "Frames decoded ahead on another thread, or 0 to decode in series",
-        .maximum = 256,
-        .unit = "frames",
-        .zero_means = "off"},
-       {.name = "staging",
-        .label = "Staging",
-        .type = ParameterType::choice,
-        .default_value = "pinned",
-        .help = "The host memory that frames are uploaded from",
-        .choices = {"pinned", "pageable"}},
-       {.name = "launch",
-        .label = "Launch",
-        .type = ParameterType::choice,
-        .default_value = "async",
-        .help = "blocking waits for each kernel, so that a stopwatch around the call reads its true time",
-        .choices = {"async", "blocking"}},
-       {.name = "warmup",
-        .label = "Warm-up",
-        .type = ParameterType::integer,
-        .default_value = "1",
-        .help = "Steps that are recorded and marked, but left out of the steady-state figures",
-        .maximum = 1'000'000'000,
-        .unit = "steps"}}};
-  return spec;
-}
-
-std::vector<Pass> plan_passes(std::span<Stage* const> stages, FrameRange at_least) {
-  std::vector<Pass> passes;
-  for (const Direction direction : {Direction::forward, Direction::backward}) {
-    const FrameRange forced = direction == Direction::forward ? at_least : FrameRange{};
-    FrameRange frames = forced;
-    for (const Stage* stage : stages) frames = hull(frames, stage->needs(direction));
-    if (frames.count() > 0)
-      passes.push_back({frames, direction, pick_frames(stages, frames, direction, forced)});
+void Pipeline::launch(const Frame& frame, int step) {
+  backend_.begin_step();
+  channels_[0].frame = frame;
+  for (Stage* stage : stages_) {
+    const int input = channel_made_by(stage->input());
+    backend_.choose_channel(input);
+    stage->launch(channels_[input].frame, step);
+    const int output = channel_made_by(stage);
+    if (output == 0) continue;
+    Channel& channel = channels_[output];
+    const std::optional<Frame> picture = stage->picture(channels_[input].frame);
+    channel.frame = picture.value_or(frame);
+    if (picture && channel.with_planes) backend_.hand_on(output, *picture, channel.with_color);
   }
-  return passes;
+  backend_.end_step();
+  unfinished_.push_back({frame, step});
 }
 
-int count_steps(std::span<const Pass> passes) {
-  int steps = 0;
-  for (const Pass& pass : passes) steps += pass.steps();
-  return steps;
+void Pipeline::finish_until(int most_unfinished) {
+  recorder_.work_ahead(0);
+  for (; std::ssize(unfinished_) > most_unfinished; unfinished_.pop_front()) {
+    const auto& [frame, step] = unfinished_.front();
+    backend_.finish_step();
+    for (Stage* stage : stages_) stage->collect(frame, step);
+    recorder_.complete_step(frame.index);
+    after_step_();
+  }
+  recorder_.work_ahead(static_cast<int>(unfinished_.size()));
+}
+
+// Nothing is left in flight meanwhile, so that other work cannot lengthen a kernel of ours.
+void Pipeline::lend_lock(const RunOptions& options, nanoseconds early_by) {
+  const bool is_early = early_by > nanoseconds();
+  if (!is_early && (options.lock == nullptr || !options.lock->is_wanted())) return;
+  const auto due = std::chrono::steady_clock::now() + early_by;
+  finish_until(0);
+  if (options.lock != nullptr) options.lock->unlock();
+  if (is_early) {
+    const ScopedSpan span(recorder_, kPace);
+    rest_for(due - std::chrono::steady_clock::now(), options.stop);
+  }
+  if (options.lock == nullptr || options.lock->try_lock()) return;
+  const ScopedSpan span(recorder_, kWaitForLock);
+  options.lock->lock(options.stop);
 }
 
 void run_pipeline(FrameSource& source, Backend& backend, std::span<Stage* const> stages,
-                  const RunOptions& options, Recorder& recorder) {
-  std::vector<Pass> passes = plan_passes(stages, options.at_least);
-  if (source.info().is_live)
-    std::erase_if(passes, [](const Pass& pass) { return pass.direction == Direction::backward; });
-  const int total = count_steps(passes);
-  const RunGuard guard(backend, stages);
-  backend.begin_run(recorder,
-                    {options.settings.integer("threads"), options.settings.text("staging") == "pinned",
-                     options.settings.text("launch") == "blocking"});
-  int done = 0;
-  for (const Pass& pass : passes) {
-    run_pass(source, backend, stages, pass, options, recorder, [&] {
-      if (options.on_step) options.on_step(++done, total);
-    });
-  }
+                  const RunOptions& options, Recorder& recorder, const PipelineParams& params) {
+  Pipeline(backend, stages, params, recorder).run(source, options);
 }
 
 }  // namespace phaselens

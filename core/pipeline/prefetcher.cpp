@@ -8,6 +8,7 @@ namespace {
 
 const Activity kDecode{Phase::decode, "input", "decode"};
 const Activity kWaitForDecoder{Phase::decode, "input", "wait for decoder"};
+const Activity kWaitForStager{Phase::host, "input", "wait for staging"};
 const Activity kWaitForLiveFrame{Phase::idle, "input", "wait for a live frame"};
 const Lane kDecoderLane{"decoder", LaneKind::worker};
 
@@ -25,27 +26,59 @@ Prefetcher::Prefetcher(FrameSource& source, const Pass& pass, int depth, Recorde
   if (depth_ > 0) decoder_ = std::jthread([this](const std::stop_token& stop) { decode_ahead(stop); });
 }
 
-Frame Prefetcher::take(const std::stop_token& stop) {
-  if (source_.info().is_live) return receive(next_serial_step_++, stop);
-  if (depth_ == 0) return decode(next_serial_step_++, driver_lane(), stop);
-  if (std::optional<Frame> frame = take_if_ready()) return *std::move(frame);
-  {
-    const ScopedSpan span(recorder_, kWaitForDecoder);
-    std::unique_lock lock(mutex_);
-    if (!changed_.wait(lock, stop, [&] { return !ready_.empty() || failure_; })) throw Cancelled();
-    if (ready_.empty()) std::rethrow_exception(failure_);
-  }
+Prefetched Prefetcher::take(const std::stop_token& stop) {
+  if (source_.info().is_live) return {receive(next_serial_step_++, stop)};
+  if (depth_ == 0) return {decode(next_serial_step_++, driver_lane(), stop)};
+  std::unique_lock lock(mutex_);
+  const auto wait = [&](const Activity& activity, const auto& is_over) {
+    if (is_over()) return;
+    const ScopedSpan span(recorder_, activity);
+    if (!changed_.wait(lock, stop, is_over)) throw Cancelled();
+  };
+  wait(kWaitForDecoder, [&] { return !decoded_.empty() || failure_; });
+  if (decoded_.empty()) std::rethrow_exception(failure_);
+  wait(kWaitForStager, [&] { return is_next_ready(); });
+  lock.unlock();
   return *take_if_ready();
 }
 
-std::optional<Frame> Prefetcher::take_if_ready() {
+std::optional<Prefetched> Prefetcher::take_if_ready() {
   std::unique_lock lock(mutex_);
-  if (ready_.empty()) return std::nullopt;
-  Frame frame = std::move(ready_.front());
-  ready_.pop_front();
+  if (!is_next_ready()) return std::nullopt;
+  Prefetched next = std::move(decoded_.front());
+  decoded_.pop_front();
+  ++taken_steps_;
   lock.unlock();
   changed_.notify_all();
-  return frame;
+  return next;
+}
+
+void Prefetcher::stage_with(Backend::Stager stager) {
+  if (!stager || depth_ == 0) return;
+  const std::scoped_lock lock(mutex_);
+  staged_steps_ = taken_steps_;
+  stager_ = std::jthread(
+      [this, stager = std::move(stager)](const std::stop_token& stop) { stage_ahead(stager, stop); });
+}
+
+void Prefetcher::stage_ahead(const Backend::Stager& stager, const std::stop_token& stop) {
+  yield_to_waker();
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return !decoded_.empty() && staged_steps_ == taken_steps_; })) {
+    // It stays in its place until it is counted as staged.
+    Prefetched& next = decoded_.front();
+    const int step = first_step_ + staged_steps_;
+    lock.unlock();
+    try {
+      next.is_staged = stager(next.frame, step);
+    } catch (const std::exception&) {
+      // The driving thread then stages it, and meets the failure where it can be reported.
+      next.is_staged = false;
+    }
+    lock.lock();
+    ++staged_steps_;
+    changed_.notify_all();
+  }
 }
 
 Frame Prefetcher::decode(int step, const Lane& lane, const std::stop_token& stop) {
@@ -70,9 +103,9 @@ void Prefetcher::decode_ahead(const std::stop_token& stop) {
       Frame frame = decode(step, kDecoderLane, stop);
       for (Stage* reader : readers_) reader->read_ahead(frame, kDecoderLane, first_step_ + step);
       std::unique_lock lock(mutex_);
-      ready_.push_back(std::move(frame));
+      decoded_.push_back({std::move(frame)});
       changed_.notify_all();
-      changed_.wait(lock, stop, [&] { return ready_.size() < depth_; });
+      changed_.wait(lock, stop, [&] { return decoded_.size() < depth_; });
       if (stop.stop_requested()) return;
     }
   } catch (...) {

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <limits>
 #include <optional>
 #include <thread>
 
@@ -9,6 +10,11 @@
 #include "core/pipeline/stage.h"
 
 namespace phaselens {
+
+struct Prefetched {
+  Frame frame;
+  bool is_staged = false;
+};
 
 // Delivers a pass's frames in order, decoded up to `depth` ahead on its own thread. With depth 0 it
 // decodes on the caller's thread, and a live source has a queue of its own. The source is its own until it is
@@ -19,15 +25,20 @@ class Prefetcher {
              std::span<Stage* const> readers = {});
 
   // Waits for the next frame. Throws what the decoder threw, or Cancelled.
-  Frame take(const std::stop_token& stop);
+  Prefetched take(const std::stop_token& stop);
 
-  // The next frame, if it is decoded already.
-  std::optional<Frame> take_if_ready();
+  // The next frame, if it is ready.
+  std::optional<Prefetched> take_if_ready();
+
+  // From now on a third thread stages each frame that is next in line, unless decoding is in series.
+  void stage_with(Backend::Stager stager);
 
  private:
   Frame decode(int step, const Lane& lane, const std::stop_token& stop);
   Frame receive(int step, const std::stop_token& stop);
   void decode_ahead(const std::stop_token& stop);
+  void stage_ahead(const Backend::Stager& stager, const std::stop_token& stop);
+  bool is_next_ready() const { return !decoded_.empty() && staged_steps_ > taken_steps_; }
 
   FrameSource& source_;
   FrameCache cache_;
@@ -40,9 +51,12 @@ class Prefetcher {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Frame> ready_;
+  std::deque<Prefetched> decoded_;
+  int taken_steps_ = 0;
+  int staged_steps_ = std::numeric_limits<int>::max();  // all of them, until there is a stager
   std::exception_ptr failure_;
   std::jthread decoder_;
+  std::jthread stager_;
 };
 
 }  // namespace phaselens

@@ -108,4 +108,11 @@ std::size_t Settings::index_of(std::string_view name) const {
   return static_cast<std::size_t>(found - spec_->parameters.begin());
 }
 
+int Settings::choice_index(std::string_view name, std::string_view value) const {
+  const std::vector<std::string>& choices = spec_->parameters[index_of(name)].choices;
+  const auto found = std::ranges::find(choices, value);
+  if (found == choices.end()) throw Error(fmt::format("{} has no choice named '{}'.", name, value));
+  return static_cast<int>(found - choices.begin());
+}
+
 }  // namespace phaselens

@@ -76,6 +76,15 @@ class Settings {
   double real(std::string_view name) const;
   int integer(std::string_view name) const { return static_cast<int>(real(name)); }
   bool is_on(std::string_view name) const { return text(name) == "on"; }
+  // Throws Error for a value that is not among the parameter's choices, so a typo cannot pass unseen.
+  bool is(std::string_view name, std::string_view value) const {
+    return choice_index(name, value) == choice_index(name, text(name));
+  }
+  // The enum lists the choices in their order.
+  template <class Enum>
+  Enum choice(std::string_view name) const {
+    return static_cast<Enum>(choice_index(name, text(name)));
+  }
   // Written as one number for all three channels, or as three with commas between.
   std::array<float, 3> per_channel(std::string_view name) const;
 
@@ -89,6 +98,7 @@ class Settings {
 
  private:
   std::size_t index_of(std::string_view name) const;
+  int choice_index(std::string_view name, std::string_view value) const;
 
   const StageSpec* spec_;
   std::vector<std::string> values_;

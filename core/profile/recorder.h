@@ -16,8 +16,10 @@ class Recorder {
   explicit Recorder(int warmup_steps = 1, bool keeps_spans = true);
 
   bool keeps_spans() const { return keeps_spans_; }
-  // The index of the step in progress. For the driving thread.
-  int current_step() const { return completed_; }
+  // The index of the step that the driving thread is working for.
+  int current_step() const { return completed_ + ahead_; }
+  // With frames in flight, that is so many steps after the next one to be completed.
+  void work_ahead(int steps) { ahead_ = steps; }
 
   void describe_device(const DeviceInfo& device, Nanoseconds timer_floor);
   void add(const Span& span);
@@ -35,6 +37,7 @@ class Recorder {
   Profile profile_;
   Step open_;
   int completed_ = 0;
+  int ahead_ = 0;
   int warmup_steps_;
   bool keeps_spans_;
 };

@@ -31,6 +31,21 @@ void summarize_warm_steps(std::span<const StepTiming> timings, Summary& summary)
   steady.fps = steady.frame_ms.mean > 0 ? 1000 / steady.frame_ms.mean : 0;
 }
 
+// The steps whose windows no span still to come can reach into. A later step's device work is recorded only
+// once it is done, and with frames in flight it may have been launched several steps before its own
+// completes.
+std::span<const Step> settled_steps(std::span<const Step> steps, std::span<const Span> spans,
+                                    std::ptrdiff_t first_step) {
+  if (steps.empty()) return steps;
+  Nanoseconds settled_until = steps.back().start;
+  for (const Span& span : spans) {
+    if (span.correlation != 0 && span.step >= first_step + std::ssize(steps))
+      settled_until = std::min(settled_until, span.start);
+  }
+  steps = steps.first(steps.size() - 1);
+  return steps.first(std::ranges::upper_bound(steps, settled_until, {}, &Step::end) - steps.begin());
+}
+
 }  // namespace
 
 void Analysis::add(const Profile& piece, bool is_last) {
@@ -45,8 +60,9 @@ void Analysis::add(const Profile& piece, bool is_last) {
   }
   open_spans_.insert(open_spans_.end(), piece.spans.begin(), piece.spans.end());
   open_steps_.insert(open_steps_.end(), piece.steps.begin(), piece.steps.end());
-  if (!is_last && open_steps_.size() < 2) return;
-  const auto ready = std::span(open_steps_).first(open_steps_.size() - (is_last ? 0 : 1));
+  const auto ready = is_last ? std::span<const Step>(open_steps_)
+                             : settled_steps(open_steps_, open_spans_, std::ssize(timings_));
+  if (!is_last && ready.empty()) return;
   settle(open_spans_, ready, is_last);
   open_steps_.erase(open_steps_.begin(), open_steps_.begin() + std::ssize(ready));
   std::erase_if(open_spans_, [&](const Span& span) {

@@ -27,9 +27,9 @@ void make_results(const Clip& clip, FrameSource& source, Backend& backend, std::
                         {clip, frames, untimed, {}, gather, {untimed, 0, stop, nullptr, sessions}}));
     running.push_back(&tasks.back()->stage());
   }
-  RunOptions options{.stop = stop, .device_lock = device_lock};
-  options.settings.set("prefetch", "0");
-  run_pipeline(source, backend, running, options, untimed);
+  std::optional<DeviceLock::Guard> guard;
+  if (device_lock != nullptr) guard.emplace(*device_lock, DeviceLock::Priority::preview).lock(stop);
+  run_pipeline(source, backend, running, {.stop = stop}, untimed, {.prefetch = 0});
 }
 
 TrackColumn read_under_tracks(const Clip& clip, Backend& backend, std::span<const Settings> stages,

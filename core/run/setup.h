@@ -2,6 +2,7 @@
 
 #include "core/formats/recording/recording.h"
 #include "core/media/clip.h"
+#include "core/ops/track/compute/track_settings.h"
 #include "core/pipeline/pipeline.h"
 
 namespace phaselens {

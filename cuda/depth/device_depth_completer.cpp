@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "core/ops/depth/compute/depth_completer.h"
 #include "core/ops/depth/compute/depth_plan.h"
 #include "cuda/depth/depth_fill_module.h"
 #include "cuda/depth/depth_guided_module.h"
 #include "cuda/depth/depth_layout.h"
+#include "cuda/runtime/device_frames.h"
+#include "cuda/runtime/per_step.h"
 
 namespace phaselens {
 namespace {
@@ -28,7 +31,13 @@ std::size_t bytes_of(const FillLevel& level) { return level_area(level) * sizeof
 // What both methods share: the copies, and filling holes.
 class DeviceCompleter : public DepthCompleter {
  public:
-  DeviceCompleter(const DepthJob& job, TimedDevice& device) : job_(job), device_(device) {
+  DeviceCompleter(const DepthJob& job, TimedDevice& device)
+      : job_(job),
+        device_(device),
+        staged_(device),
+        depth_read_(device),
+        confidence_read_(device),
+        sizes_(device) {
     load(shrink_, depth_fill_module(), "depth_shrink");
     load(fill_small_levels_, depth_fill_module(), "depth_fill_small_levels");
     load(grow_, depth_fill_module(), "depth_grow");
@@ -36,23 +45,32 @@ class DeviceCompleter : public DepthCompleter {
 
   void launch(const Frame& frame, const Image<float>& sparse) final {
     if (sparse.size() != size_) resize(sparse.size());
-    const std::size_t bytes = size_.area() * sizeof(float);
+    sizes_.launching() = size_;
+    const std::size_t bytes = planes(1);
+    const Buffer& staged = reserve(device_, staged_, bytes);
     {
       ScopedSpan span(device_.recorder(), kStageSparse);
       span.set_bytes(bytes);
-      std::ranges::copy(sparse.pixels(), staged_.host<float>());
+      std::ranges::copy(sparse.pixels(), staged.host<float>());
     }
-    device_.upload(sparse_, staged_, bytes, kStage, kUploadSparse);
+    device_.upload(sparse_, staged, bytes, kStage, kUploadSparse);
     complete(frame, sparse);
-    if (job_.reads_depth) device_.download(depth_read_, depth_, bytes, kStage, kDownloadDepth);
-    if (job_.reads_confidence)
-      device_.download(confidence_read_, confidence_, bytes, kStage, kDownloadConfidence);
+    if (job_.reads_depth) download(depth_read_, depth_, kDownloadDepth);
+    if (job_.reads_confidence) download(confidence_read_, confidence_, kDownloadConfidence);
+  }
+
+  HandedDepth hand_on(Handoff handoff) final {
+    if (handoff == Handoff::device) return {.on_device = depth_.device().handle};
+    if (!job_.reads_depth) download(depth_read_, depth_, kDownloadDepth);
+    device_.synchronize();
+    return {depth_read_.launching().host<float>()};
   }
 
   DenseDepth result() const final {
-    const auto stride = static_cast<std::ptrdiff_t>(size_.width * sizeof(float));
-    return {{depth_read_.host<float>(), size_.width, size_.height, stride},
-            {confidence_read_.host<float>(), size_.width, size_.height, stride}};
+    const auto [width, height] = sizes_.finished();
+    const auto stride = static_cast<std::ptrdiff_t>(width * sizeof(float));
+    return {{depth_read_.finished().host<float>(), width, height, stride},
+            {confidence_read_.finished().host<float>(), width, height, stride}};
   }
 
  protected:
@@ -63,10 +81,6 @@ class DeviceCompleter : public DepthCompleter {
   template <class... Arguments>
   void load(Kernel<Arguments...>& kernel, const KernelModule& module, std::string_view name) {
     device_.load(kernel, module, name, kDepthThreads, kStage);
-  }
-
-  void reserve(Buffer& buffer, std::size_t bytes, MemoryKind kind = MemoryKind::device) {
-    if (buffer.size() < bytes) buffer = device_.acquire(kind, bytes);
   }
 
   // The bytes in so many floats for each pixel.
@@ -98,24 +112,26 @@ class DeviceCompleter : public DepthCompleter {
   Buffer confidence_;
 
  private:
+  void download(PerStep<Buffer>& to, const Buffer& plane, Label name) {
+    device_.download(reserve(device_, to, planes(1)), plane, planes(1), kStage, name);
+  }
+
   void resize(Size size) {
     size_ = size;
     levels_ = fill_levels(size);
     const std::size_t bytes = size.area() * sizeof(float);
-    for (Buffer* plane : {&sparse_, &depth_, &confidence_}) reserve(*plane, bytes);
-    for (Buffer* pyramid : {&inverse_, &gaps_}) reserve(*pyramid, pyramid_size(size) * sizeof(float));
-    reserve(staged_, bytes, MemoryKind::pinned);
-    if (job_.reads_depth) reserve(depth_read_, bytes, MemoryKind::pinned);
-    if (job_.reads_confidence) reserve(confidence_read_, bytes, MemoryKind::pinned);
+    for (Buffer* plane : {&sparse_, &depth_, &confidence_}) device_.reserve(*plane, bytes);
+    for (Buffer* pyramid : {&inverse_, &gaps_}) device_.reserve(*pyramid, pyramid_size(size) * sizeof(float));
     reserve_own(size.area());
   }
 
   Kernel<Memory, FillLevel> shrink_;
   Kernel<Memory, Memory, FillLevel, int> fill_small_levels_;
   Kernel<Memory, Memory, FillLevel> grow_;
-  Buffer staged_;
-  Buffer depth_read_;
-  Buffer confidence_read_;
+  PerStep<Buffer> staged_;
+  PerStep<Buffer> depth_read_;
+  PerStep<Buffer> confidence_read_;
+  PerStep<Size> sizes_;
 };
 
 class FastCompleter final : public DeviceCompleter {
@@ -157,10 +173,10 @@ class GuidedCompleter final : public DeviceCompleter {
  private:
   void reserve_own(std::size_t area) override {
     for (Buffer* plane : {&guide_, &anchors_, &doubt_, &freedom_, &next_depth_})
-      reserve(*plane, area * sizeof(float));
-    reserve(cells_, area * sizeof(portable::DepthSample));
-    reserve(sums_, area * sizeof(portable::PlaneSums));
-    reserve(links_, area * sizeof(float) * 2 * portable::kSpreadRounds);
+      device_.reserve(*plane, area * sizeof(float));
+    device_.reserve(cells_, area * sizeof(portable::DepthSample));
+    device_.reserve(sums_, area * sizeof(portable::PlaneSums));
+    device_.reserve(links_, area * sizeof(float) * 2 * portable::kSpreadRounds);
   }
 
   DepthPlan survey(const Image<float>& sparse) {
@@ -224,12 +240,17 @@ class GuidedCompleter final : public DeviceCompleter {
   Buffer next_depth_;
 };
 
-}  // namespace
-
 std::unique_ptr<DepthCompleter> make_device_depth_completer(const DepthJob& job, TimedDevice& device,
                                                             const DeviceFrames& frames) {
   if (job.method == DepthMethod::fast) return std::make_unique<FastCompleter>(job, device);
   return std::make_unique<GuidedCompleter>(job, device, frames);
+}
+
+}  // namespace
+
+void add_device_depth_methods(MethodRegistry& methods) {
+  methods.add<DepthCompleter, DeviceContext>("fast", make_device_depth_completer);
+  methods.add<DepthCompleter, DeviceContext>("guided", make_device_depth_completer);
 }
 
 }  // namespace phaselens

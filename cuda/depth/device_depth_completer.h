@@ -1,11 +1,9 @@
 #pragma once
 
-#include "core/ops/depth/compute/depth_completer.h"
-#include "cuda/runtime/device_frames.h"
+#include "core/pipeline/method_registry.h"
 
 namespace phaselens {
 
-std::unique_ptr<DepthCompleter> make_device_depth_completer(const DepthJob& job, TimedDevice& device,
-                                                            const DeviceFrames& frames);
+void add_device_depth_methods(MethodRegistry& methods);
 
 }  // namespace phaselens

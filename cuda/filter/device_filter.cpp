@@ -1,7 +1,11 @@
 #include "cuda/filter/device_filter.h"
 
+#include "core/ops/filter/compute/picture_filter.h"
+#include "core/ops/filter/compute/raster_frames.h"
 #include "cuda/filter/bilateral_module.h"
 #include "cuda/filter/device_lattice_sums.h"
+#include "cuda/filter/filter_to_frame_module.h"
+#include "cuda/runtime/device_frames.h"
 
 namespace phaselens {
 namespace {
@@ -9,24 +13,25 @@ namespace {
 const Activity kStagePixels{Phase::host, "filter", "stage pixels"};
 const Label kDownloadResult = "download result";
 
-// Takes pixels to the device, unless they are the frame that is there already.
+// Takes pixels to the device, unless they are there already.
 class RasterUpload {
  public:
   RasterUpload(TimedDevice& device, const DeviceFrames& frames, Label name)
-      : device_(device), frames_(frames), name_(name) {}
+      : device_(device), frames_(frames), name_(name), staged_(device) {}
 
   DeviceRaster send(const Raster& raster, bool is_new) {
     if (raster.layout.format == portable::kYuvPlanes) return {frames_.current().planes, raster.layout};
+    if (raster.on_device != nullptr) return {{raster.on_device}, raster.layout};
     if (!is_new) return {on_device_.device(), raster.layout};
     const std::size_t bytes = packed_size(raster.layout);
-    reserve(device_, staged_, bytes, MemoryKind::pinned);
-    reserve(device_, on_device_, bytes);
+    const Buffer& staged = reserve(device_, staged_, bytes);
+    device_.reserve(on_device_, bytes);
     {
       ScopedSpan span(device_.recorder(), kStagePixels);
       span.set_bytes(bytes);
-      pack(raster, staged_.host<std::uint8_t>());
+      pack(raster, staged.host<std::uint8_t>());
     }
-    device_.upload(on_device_, staged_, bytes, kFilterStage, name_);
+    device_.upload(on_device_, staged, bytes, kFilterStage, name_);
     return {on_device_.device(), raster.layout};
   }
 
@@ -34,7 +39,7 @@ class RasterUpload {
   TimedDevice& device_;
   const DeviceFrames& frames_;
   Label name_;
-  Buffer staged_;
+  PerStep<Buffer> staged_;
   Buffer on_device_;
 };
 
@@ -46,26 +51,59 @@ class DeviceFilter final : public PictureFilter {
         guide_(device, frames, "upload picture"),
         values_(device, frames, "upload values"),
         lattice_(device),
-        sums_(device) {}
+        sums_(device),
+        layouts_(device),
+        known_pixels_(device),
+        host_frames_(device.recorder(), Phase::host) {}
 
   void launch(const FilterInput& input, bool is_guide_new) override {
-    layout_ = result_layout(job_, input);
+    layout_ = layouts_.launching() = result_layout(job_, input);
     const std::size_t bytes = packed_size(layout_);
-    reserve(device_, pixels_, bytes);
-    if (job_.is_read_back) reserve(device_, known_pixels_, bytes, MemoryKind::pinned);
+    device_.reserve(pixels_, bytes);
+    if (job_.is_read_back) reserve(device_, known_pixels_, bytes);
     job_.method == FilterMethod::bilateral ? launch_bilateral(input, is_guide_new)
                                            : launch_lattice(input, is_guide_new);
-    if (job_.is_read_back) device_.download(known_pixels_, pixels_, bytes, kFilterStage, kDownloadResult);
+    if (job_.is_read_back) download();
+  }
+
+  Frame hand_on(Handoff handoff) override {
+    if (handoff == Handoff::host) return frame_on_host();
+    load_filter_kernel(device_, to_frame_, filter_to_frame_module(), "filter_to_frame");
+    Frame frame;
+    frame.y = frame.u = frame.v = {nullptr, layout_.width, layout_.height, 0};
+    frame.full_range = true;
+    frame.surface = std::make_shared<const Surface>(
+        Surface{.download = [this] { return frame_on_host(); },
+                .unpack = std::bind_front(&DeviceFilter::write_planes, this)});
+    return frame;
   }
 
   FilterResult result() const override {
-    const Raster pixels = packed_raster(layout_, known_pixels_.host<void>());
+    const Raster pixels = packed_raster(layouts_.finished(), known_pixels_.finished().host<void>());
     if (job_.method == FilterMethod::bilateral) return {pixels};
     return {pixels, lattice_.vertices(), sums_.energy()};
   }
 
  private:
   using Memory = DeviceMemory;
+
+  void download() {
+    const std::size_t bytes = packed_size(layout_);
+    device_.download(reserve(device_, known_pixels_, bytes), pixels_, bytes, kFilterStage, kDownloadResult);
+  }
+
+  Frame frame_on_host() {
+    if (!job_.is_read_back) download();
+    device_.synchronize();
+    return host_frames_.convert(packed_raster(layout_, known_pixels_.launching().host<void>()));
+  }
+
+  void write_planes(void* planes, bool with_color) {
+    const int area = layout_.width * layout_.height;
+    const std::size_t written = (with_color ? std::size_t{3} : 1) * area;
+    device_.launch(to_frame_, Blocks{blocks_for_items(area)}.moving(packed_size(layout_) + written),
+                   pixels_.device(), layout_, {planes}, with_color);
+  }
 
   void launch_bilateral(const FilterInput& input, bool is_guide_new) {
     const DeviceRaster guide = guide_.send(input.guide, is_guide_new);
@@ -107,16 +145,24 @@ class DeviceFilter final : public PictureFilter {
   Kernel<Memory, RasterLayout, Memory, RasterLayout, Memory, RasterLayout, portable::BilateralPlan> guided_;
   DeviceLattice lattice_;
   DeviceLatticeSums sums_;
-  RasterLayout layout_{};
+  Kernel<Memory, RasterLayout, Memory, int> to_frame_;
+  RasterLayout layout_{};  // of the result launched last
+  PerStep<RasterLayout> layouts_;
   Buffer pixels_;
-  Buffer known_pixels_;
+  PerStep<Buffer> known_pixels_;
+  RasterFrames host_frames_;
 };
-
-}  // namespace
 
 std::unique_ptr<PictureFilter> make_device_filter(const FilterJob& job, TimedDevice& device,
                                                   const DeviceFrames& frames) {
   return std::make_unique<DeviceFilter>(job, device, frames);
+}
+
+}  // namespace
+
+void add_device_filter_methods(MethodRegistry& methods) {
+  methods.add<PictureFilter, DeviceContext>("bilateral", make_device_filter);
+  methods.add<PictureFilter, DeviceContext>("lattice", make_device_filter);
 }
 
 }  // namespace phaselens

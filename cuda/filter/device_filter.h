@@ -1,11 +1,9 @@
 #pragma once
 
-#include "core/ops/filter/compute/picture_filter.h"
-#include "cuda/runtime/device_frames.h"
+#include "core/pipeline/method_registry.h"
 
 namespace phaselens {
 
-std::unique_ptr<PictureFilter> make_device_filter(const FilterJob& job, TimedDevice& device,
-                                                  const DeviceFrames& frames);
+void add_device_filter_methods(MethodRegistry& methods);
 
 }  // namespace phaselens

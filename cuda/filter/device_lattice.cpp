@@ -19,11 +19,11 @@ const Label kDownloadCounts = "download vertex count";
 
 void DeviceLattice::make_room(const PlannedLattice& planned, std::size_t pixels) {
   planned_ = planned;
-  reserve(device_, counts_, kCountBytes);
-  reserve(device_, known_counts_, kCountBytes, MemoryKind::pinned);
-  reserve(device_, corner_vertices_, pixels * corners() * sizeof(int));
-  reserve(device_, corner_weights_, pixels * corners() * sizeof(float));
-  reserve(device_, neighbours_, Size{most_vertices() + 1, corners()}.area() * sizeof(Neighbours));
+  device_.reserve(counts_, kCountBytes);
+  device_.reserve(known_counts_, kCountBytes, MemoryKind::pinned);
+  device_.reserve(corner_vertices_, pixels * corners() * sizeof(int));
+  device_.reserve(corner_weights_, pixels * corners() * sizeof(float));
+  device_.reserve(neighbours_, Size{most_vertices() + 1, corners()}.area() * sizeof(Neighbours));
 }
 
 void DeviceLattice::make_table() {
@@ -33,10 +33,10 @@ void DeviceLattice::make_table() {
   load_filter_kernel(device_, bridge_, module, "lattice_prepare_bridge");
   load_filter_kernel(device_, locate_, module, "lattice_prepare_locate");
   load_filter_kernel(device_, link_, module, "lattice_prepare_link");
-  reserve(device_, table_, planned_.plan.slots * sizeof(LatticeKey));
-  reserve(device_, numbers_, planned_.plan.slots * sizeof(int));
-  reserve(device_, touches_, planned_.plan.slots * sizeof(int));
-  reserve(device_, keys_, (most_vertices() + 1) * sizeof(LatticeKey));
+  device_.reserve(table_, planned_.plan.slots * sizeof(LatticeKey));
+  device_.reserve(numbers_, planned_.plan.slots * sizeof(int));
+  device_.reserve(touches_, planned_.plan.slots * sizeof(int));
+  device_.reserve(keys_, (most_vertices() + 1) * sizeof(LatticeKey));
 }
 
 void DeviceLattice::build(const PlannedLattice& planned, const DeviceRaster& guide) {
@@ -74,9 +74,9 @@ void DeviceLattice::build_on_host(const PlannedLattice& planned, const Raster& g
   const std::size_t pixels = guide.size().area();
   make_room(planned, pixels);
   const std::size_t corner_bytes = pixels * corners() * sizeof(int);
-  reserve(device_, staged_vertices_, corner_bytes, MemoryKind::pageable);
-  reserve(device_, staged_weights_, corner_bytes, MemoryKind::pageable);
-  reserve(device_, staged_neighbours_, neighbours_.size(), MemoryKind::pageable);
+  device_.reserve(staged_vertices_, corner_bytes, MemoryKind::pageable);
+  device_.reserve(staged_weights_, corner_bytes, MemoryKind::pageable);
+  device_.reserve(staged_neighbours_, neighbours_.size(), MemoryKind::pageable);
 
   std::optional<HostTable> table(std::in_place, planned, guide, device_.recorder());
   const Lattice& lattice = table->lattice();

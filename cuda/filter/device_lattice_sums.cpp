@@ -29,11 +29,11 @@ void DeviceLatticeSums::make_room(const DeviceLattice& lattice, const RasterLayo
   load_filter_kernel(device_, slice_, module, "lattice_compute_slice");
   const std::size_t sums =
       Size{lattice.most_vertices() + 1, 4 * portable::channel_groups(layout.channels)}.area();
-  reserve(device_, sums_[0], sums * sizeof(std::int64_t));
-  reserve(device_, sums_[1], sums * sizeof(float));
+  device_.reserve(sums_[0], sums * sizeof(std::int64_t));
+  device_.reserve(sums_[1], sums * sizeof(float));
   const std::size_t energy_bytes = blocks_for_items(layout.width * layout.height) * sizeof(float);
-  reserve(device_, energies_, energy_bytes);
-  reserve(device_, known_energies_, energy_bytes, MemoryKind::pinned);
+  device_.reserve(energies_, energy_bytes);
+  device_.reserve(known_energies_, energy_bytes, MemoryKind::pinned);
 }
 
 void DeviceLatticeSums::run_pass(LatticePass pass, const DeviceLattice& lattice, const DeviceRaster& values,
@@ -78,7 +78,7 @@ void DeviceLatticeSums::launch(const FilterJob& job, const DeviceLattice& lattic
       continue;
     }
     const RasterLayout in_floats = plain_layout(size, out.layout.channels, portable::kFloatPlanes);
-    reserve(device_, shares_, packed_size(in_floats));
+    device_.reserve(shares_, packed_size(in_floats));
     run_pass(pass, lattice, values, scale, {shares_.device(), in_floats});
     values = {shares_.device(), in_floats};
     scale.values = scale_for(largest * kMostShares);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/ops/filter/compute/raster.h"
-#include "cuda/runtime/timed_device.h"
+#include "cuda/runtime/per_step.h"
 
 // What the filter's launch code shares.
 
@@ -18,14 +18,6 @@ inline std::size_t stored_bytes(const RasterLayout& layout) {
   if (layout.format != portable::kYuvPlanes) return packed_size(layout);
   const std::size_t area = Size{layout.width, layout.height}.area();
   return area + 2 * (area >> (layout.shift_x + layout.shift_y));
-}
-
-// Replaces a buffer that is too small.
-inline void reserve(TimedDevice& device, Buffer& buffer, std::size_t bytes,
-                    MemoryKind kind = MemoryKind::device) {
-  if (buffer.size() >= bytes) return;
-  buffer = {};
-  buffer = device.acquire(kind, bytes);
 }
 
 template <class... Arguments>

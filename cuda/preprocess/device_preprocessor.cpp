@@ -1,6 +1,9 @@
 #include "cuda/preprocess/device_preprocessor.h"
 
+#include "core/ops/preprocess/compute/preprocessor.h"
 #include "cuda/preprocess/preprocess_module.h"
+#include "cuda/runtime/device_frames.h"
+#include "cuda/runtime/per_step.h"
 
 namespace phaselens {
 namespace {
@@ -15,12 +18,16 @@ Blocks blocks_for(int width, int height) { return {divide_up(width, kPreprocessT
 class DevicePreprocessor final : public Preprocessor {
  public:
   DevicePreprocessor(const PreprocessJob& job, TimedDevice& device, const DeviceFrames& frames)
-      : job_(job), device_(device), frames_(frames), tensor_bytes_(tensor_size(job.plan) * sizeof(float)) {
+      : job_(job),
+        device_(device),
+        frames_(frames),
+        tensor_bytes_(tensor_size(job.plan) * sizeof(float)),
+        result_(device) {
     const auto load = [&](auto& kernel, std::string_view name) {
       device.load(kernel, preprocess_module(), name, kPreprocessThreads, kStage);
     };
     tensor_ = device.acquire(MemoryKind::device, tensor_bytes_);
-    if (job.is_read_back) result_ = device.acquire(MemoryKind::pinned, tensor_bytes_);
+    if (job.is_read_back) reserve(device, result_, tensor_bytes_);
     load(from_frame_, job.is_fused ? "preprocess_fused" : "convert_color");
     if (job.is_fused) return;
     load(resize_, "resize");
@@ -60,11 +67,12 @@ class DevicePreprocessor final : public Preprocessor {
       device_.launch(normalise_, per_crop.moving(tensor_size(plan) + tensor_bytes_), cropped_.device(),
                      tensor_.device(), plan);
     }
-    if (job_.is_read_back) device_.download(result_, tensor_, tensor_bytes_, kStage, kDownloadTensor);
+    if (job_.is_read_back)
+      device_.download(result_.launching(), tensor_, tensor_bytes_, kStage, kDownloadTensor);
   }
 
   std::span<const float> tensor() const override {
-    return {result_.host<float>(), job_.is_read_back ? tensor_size(job_.plan) : 0};
+    return {result_.finished().host<float>(), job_.is_read_back ? tensor_size(job_.plan) : 0};
   }
   const void* device_tensor() const override { return tensor_.device().handle; }
 
@@ -83,14 +91,19 @@ class DevicePreprocessor final : public Preprocessor {
   Buffer resized_;
   Buffer cropped_;
   Buffer tensor_;
-  Buffer result_;
+  PerStep<Buffer> result_;
 };
-
-}  // namespace
 
 std::unique_ptr<Preprocessor> make_device_preprocessor(const PreprocessJob& job, TimedDevice& device,
                                                        const DeviceFrames& frames) {
   return std::make_unique<DevicePreprocessor>(job, device, frames);
+}
+
+}  // namespace
+
+void add_device_preprocess_methods(MethodRegistry& methods) {
+  methods.add<Preprocessor, DeviceContext>("fused", make_device_preprocessor);
+  methods.add<Preprocessor, DeviceContext>("steps", make_device_preprocessor);
 }
 
 }  // namespace phaselens

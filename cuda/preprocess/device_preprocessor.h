@@ -1,11 +1,9 @@
 #pragma once
 
-#include "core/ops/preprocess/compute/preprocessor.h"
-#include "cuda/runtime/device_frames.h"
+#include "core/pipeline/method_registry.h"
 
 namespace phaselens {
 
-std::unique_ptr<Preprocessor> make_device_preprocessor(const PreprocessJob& job, TimedDevice& device,
-                                                       const DeviceFrames& frames);
+void add_device_preprocess_methods(MethodRegistry& methods);
 
 }  // namespace phaselens

@@ -90,11 +90,22 @@ class CudaDevice final : public Device {
     });
   }
 
+  DeviceEvent enqueue(Stream stream, const std::function<void()>& submit) override {
+    return timed(stream, "launch a library's kernels", [&] {
+      submit();
+      return cudaSuccess;
+    });
+  }
+
   void order_after(Stream stream, DeviceEvent event) override {
     check(cudaStreamWaitEvent(get(stream), events_of(event).end.get(), 0), "order two streams");
   }
 
   void wait(Stream stream) override { check(cudaStreamSynchronize(get(stream)), "finish its work"); }
+
+  void wait_for(DeviceEvent event) override {
+    check(cudaEventSynchronize(events_of(event).end.get()), "finish its work");
+  }
 
   std::optional<Interval> poll(DeviceEvent event) override {
     const EventPair& events = events_of(event);
@@ -177,10 +188,12 @@ class CudaDevice final : public Device {
       idle_pairs_.push_back(&pairs_.emplace_back(EventPair{make_event(), make_event()}));
     EventPair* events = idle_pairs_.back();
     record(events->start, stream);
+    const Nanoseconds before = host_now();
     check(submit(), action);
+    const Interval call{before, host_now()};
     record(events->end, stream);
     idle_pairs_.pop_back();
-    return {events};
+    return {events, call};
   }
 
   DeviceInfo info_;

@@ -48,6 +48,8 @@ enum class Stream : std::uint8_t { copy, compute };
 // A submitted operation, until it is retired.
 struct DeviceEvent {
   void* handle = nullptr;
+  // On the host's clock, the call that submitted it, where timing the operation takes further calls.
+  std::optional<Interval> call = {};
 };
 
 // A reading of the device's clock, taken at some instant between two readings of the host's.
@@ -78,10 +80,15 @@ class Device {
   virtual DeviceEvent launch(Stream stream, KernelHandle kernel, Grid grid,
                              std::span<const KernelArgument> arguments) = 0;
 
+  // Times as one operation whatever another library puts into the stream. Only with a cuda_stream.
+  virtual DeviceEvent enqueue(Stream /*stream*/, const std::function<void()>& /*submit*/) { return {}; }
+
   // Holds the stream's later work back until the operation is done, without blocking the host.
   virtual void order_after(Stream stream, DeviceEvent event) = 0;
   // Blocks until the stream is empty.
   virtual void wait(Stream stream) = 0;
+  // Blocks until the operation is done.
+  virtual void wait_for(DeviceEvent event) = 0;
 
   // When the operation ran, on the device's clock; nothing while it is unfinished. Never blocks.
   virtual std::optional<Interval> poll(DeviceEvent event) = 0;

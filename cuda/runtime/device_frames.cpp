@@ -9,6 +9,7 @@ namespace phaselens {
 namespace {
 
 const Activity kStage{Phase::host, "input", "stage frame"};
+const Lane kStagerLane{"stager", LaneKind::worker};
 const Label kUploadName = "upload frame";
 
 std::uint8_t* pack_plane(const Plane& plane, std::uint8_t* out) {
@@ -16,22 +17,47 @@ std::uint8_t* pack_plane(const Plane& plane, std::uint8_t* out) {
   return out;
 }
 
+std::size_t packed_bytes(const Frame& frame, bool with_color) {
+  return frame.size().area() + (with_color ? 2 * frame.u.size().area() : 0);
+}
+
+void stage(const Frame& frame, bool with_color, const Buffer& staged, Recorder& recorder, const Lane& lane,
+           int step) {
+  ScopedSpan span(recorder, kStage, lane, step);
+  span.set_bytes(packed_bytes(frame, with_color));
+  std::uint8_t* chroma = pack_plane(frame.y, staged.host<std::uint8_t>());
+  if (with_color) pack_plane(frame.v, pack_plane(frame.u, chroma));
+}
+
 }  // namespace
 
-void DeviceFrames::reserve(Slot& slot, std::size_t bytes, bool is_staged) {
-  if (slot.on_device.size() >= bytes) return;
-  if (is_staged) slot.staged = device_.acquire(staging_, bytes);
-  slot.on_device = device_.acquire(MemoryKind::device, bytes);
+// The pool may give more than was asked for, so neither buffer's size tells the other's.
+void DeviceFrames::reserve(Slot& slot, std::size_t bytes, bool is_uploaded) {
+  if (is_uploaded) device_.reserve(slot.staged, bytes, staging_);
+  device_.reserve(slot.on_device, bytes);
   slot.frame.planes = slot.on_device.device();
 }
 
-void DeviceFrames::send(const Frame& frame, int step, bool with_color) {
-  const std::size_t bytes = frame.size().area() + (with_color ? 2 * frame.u.size().area() : 0);
+// It writes to a slot whose last frame was finished before the frame ahead of this one was taken.
+Backend::Stager DeviceFrames::make_stager(bool with_color) {
+  const std::size_t last_sent = has_next_ ? slot_after(current_) : current_;
+  if (slots_[last_sent].surface) return {};
+  return [this, with_color, slot = last_sent](const Frame& frame, int step) mutable {
+    slot = slot_after(slot);
+    const Buffer& staged = slots_[slot].staged;
+    if (frame.surface || staged.size() < packed_bytes(frame, with_color)) return false;
+    stage(frame, with_color, staged, device_.recorder(), kStagerLane, step);
+    return true;
+  };
+}
+
+void DeviceFrames::send(const Frame& frame, int step, bool with_color, bool is_staged) {
+  const std::size_t bytes = packed_bytes(frame, with_color);
   // All at once, so that no warm step allocates.
   for (Slot& slot : slots_) {
     if (slot.on_device.size() == 0) reserve(slot, bytes, !frame.surface);
   }
-  Slot& slot = slots_[(current_ + 1) % 3];
+  Slot& slot = slots_[slot_after(current_)];
   reserve(slot, bytes, !frame.surface);
   slot.frame.size = frame.size();
   slot.frame.chroma_size = frame.u.size();
@@ -39,25 +65,24 @@ void DeviceFrames::send(const Frame& frame, int step, bool with_color) {
   slot.with_color = with_color;
   has_next_ = true;
   if (frame.surface) {
-    if (unpack_.threads == 0)
+    if (!frame.surface->unpack && unpack_.threads == 0)
       device_.load(unpack_, surface_module(), "unpack_surface", portable::kSurfaceThreads, kStage.stage);
     return;
   }
-  {
-    ScopedSpan span(device_.recorder(), kStage, driver_lane(), step);
-    span.set_bytes(bytes);
-    std::uint8_t* chroma = pack_plane(frame.y, slot.staged.host<std::uint8_t>());
-    if (with_color) pack_plane(frame.v, pack_plane(frame.u, chroma));
-  }
+  if (!is_staged) stage(frame, with_color, slot.staged, device_.recorder(), driver_lane(), step);
   last_upload_ = device_.upload_ahead(slot.on_device, slot.staged, bytes, step, kStage.stage, kUploadName);
 }
 
 void DeviceFrames::advance() {
   if (!std::exchange(has_next_, false)) return;
-  current_ = (current_ + 1) % 3;
+  current_ = slot_after(current_);
   const Slot& slot = slots_[current_];
   if (!slot.surface) {
     device_.compute_after(last_upload_);
+    return;
+  }
+  if (slot.surface->unpack) {
+    slot.surface->unpack(slot.frame.planes.handle, slot.with_color);
     return;
   }
   const auto [width, height] = slot.frame.size;

@@ -32,9 +32,13 @@ class ForwardingDevice : public Device {
                      std::span<const KernelArgument> arguments) override {
     return real_->launch(stream, kernel, grid, arguments);
   }
+  DeviceEvent enqueue(Stream stream, const std::function<void()>& submit) override {
+    return real_->enqueue(stream, submit);
+  }
 
   void order_after(Stream stream, DeviceEvent event) override { real_->order_after(stream, event); }
   void wait(Stream stream) override { real_->wait(stream); }
+  void wait_for(DeviceEvent event) override { real_->wait_for(event); }
   std::optional<Interval> poll(DeviceEvent event) override { return real_->poll(event); }
   void retire(DeviceEvent event) noexcept override { real_->retire(event); }
   ClockSample sample_clock() override { return real_->sample_clock(); }

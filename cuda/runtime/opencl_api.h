@@ -19,6 +19,7 @@
   X(clEnqueueUnmapMemObject)          \
   X(clEnqueueWriteBuffer)             \
   X(clFinish)                         \
+  X(clWaitForEvents)                  \
   X(clFlush)                          \
   X(clGetDeviceIDs)                   \
   X(clGetDeviceInfo)                  \

@@ -135,24 +135,30 @@ class OpenClDevice final : public Device {
     });
   }
 
-  void order_after(Stream stream, DeviceEvent ticket) override {
-    cl_event event = get(ticket);
+  void order_after(Stream stream, DeviceEvent operation) override {
+    cl_event event = get(operation);
     check(cl_.clEnqueueBarrierWithWaitList(get(stream), 1, &event, nullptr), "order two queues");
   }
 
   void wait(Stream stream) override { check(cl_.clFinish(get(stream)), "finish its work"); }
 
-  std::optional<Interval> poll(DeviceEvent ticket) override {
-    cl_int state = CL_QUEUED;
-    check(cl_.clGetEventInfo(get(ticket), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr),
-          "read an event");
-    if (state > CL_COMPLETE) return std::nullopt;
-    check(state, "finish its work");
-    return Interval{time_of(get(ticket), CL_PROFILING_COMMAND_START),
-                    time_of(get(ticket), CL_PROFILING_COMMAND_END)};
+  void wait_for(DeviceEvent operation) override {
+    cl_event event = get(operation);
+    check(cl_.clWaitForEvents(1, &event), "finish its work");
   }
 
-  void retire(DeviceEvent ticket) noexcept override { cl_.clReleaseEvent(get(ticket)); }
+  std::optional<Interval> poll(DeviceEvent operation) override {
+    cl_int state = CL_QUEUED;
+    check(
+        cl_.clGetEventInfo(get(operation), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr),
+        "read an event");
+    if (state > CL_COMPLETE) return std::nullopt;
+    check(state, "finish its work");
+    return Interval{time_of(get(operation), CL_PROFILING_COMMAND_START),
+                    time_of(get(operation), CL_PROFILING_COMMAND_END)};
+  }
+
+  void retire(DeviceEvent operation) noexcept override { cl_.clReleaseEvent(get(operation)); }
 
   // A command is stamped "queued" inside its enqueue call, which brackets the device's clock tightly.
   // The marker is a tiny copy, because some drivers do not stamp their own markers.
@@ -173,7 +179,7 @@ class OpenClDevice final : public Device {
 
   cl_command_queue get(Stream stream) const { return queues_[static_cast<std::size_t>(stream)].get(); }
   static cl_mem get(DeviceMemory memory) { return static_cast<cl_mem>(memory.handle); }
-  static cl_event get(DeviceEvent ticket) { return static_cast<cl_event>(ticket.handle); }
+  static cl_event get(DeviceEvent operation) { return static_cast<cl_event>(operation.handle); }
 
   Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes) const {
     cl_int status = CL_SUCCESS;

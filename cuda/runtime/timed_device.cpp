@@ -23,6 +23,11 @@ constexpr Nanoseconds kAnchorLifetime = 250'000'000;
 // PoCL compiles a kernel once for grids below this many threads, and again for larger ones.
 constexpr int kLargeGridThreads = 65536;
 
+// With pageable memory the call is a blocking copy: the driver moves the bytes before it returns.
+Activity start_copy(Label stage, bool is_pageable) {
+  return {is_pageable ? Phase::sync : Phase::host, stage, kStartCopy, Action::launch_copy, is_pageable};
+}
+
 }  // namespace
 
 std::size_t Traffic::total() const {
@@ -31,8 +36,12 @@ std::size_t Traffic::total() const {
 
 TimedDevice::TimedDevice(std::unique_ptr<Device> device) : device_(std::move(device)), pool_(*device_) {}
 
-void TimedDevice::begin_run(Recorder& recorder, bool blocks_launches) {
-  blocks_launches_ = blocks_launches;
+void TimedDevice::begin_run(Recorder& recorder, const PipelineParams& params) {
+  blocks_launches_ = params.blocking_launches;
+  slots_ = params.in_flight;
+  launching_slot_ = 0;
+  finished_slot_ = slots_ - 1;
+  step_ends_.clear();
   recorder_ = &recorder;
   recorder.describe_device(info(), 0);
   const ScopedSpan span(recorder, kCalibrate);
@@ -45,7 +54,7 @@ void TimedDevice::end_run() noexcept {
   try {
     device_->wait(Stream::copy);
     device_->wait(Stream::compute);
-    collect();
+    collect(last_correlation_);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the run has its own failure to report
   }
   for (const Pending& work : pending_) {
@@ -60,6 +69,13 @@ Buffer TimedDevice::acquire(MemoryKind kind, std::size_t bytes) {
   ScopedSpan span(*recorder_, kAllocate);
   span.set_bytes(bytes);
   return pool_.allocate(kind, bytes);
+}
+
+void TimedDevice::reserve(Buffer& buffer, std::size_t bytes, MemoryKind kind) {
+  if (buffer.size() >= bytes) return;
+  if (buffer.size() > 0 && !pending_.empty()) synchronize();
+  buffer = {};
+  buffer = acquire(kind, bytes);
 }
 
 Nanoseconds TimedDevice::run_untimed(KernelHandle kernel, Grid grid,
@@ -95,16 +111,22 @@ KernelHandle TimedDevice::load_warm(const KernelModule& module, std::string_view
 template <class Submit>
 std::uint64_t TimedDevice::submit(Stream stream, const Activity& on_host, const Activity& on_device, int step,
                                   const Traffic& traffic, const Submit& call) {
-  ScopedSpan launch(*recorder_, on_host, driver_lane(), step);
-  launch.set_correlation(++last_correlation_);
-  Span work = make_span(kStreamLanes[static_cast<std::size_t>(stream)], on_device, step, launch.start(), 0);
-  work.bytes = static_cast<std::int64_t>(traffic.bytes);
-  work.correlation = last_correlation_;
-  pending_.push_back({call(), work, traffic});
+  const Nanoseconds before = host_now();
+  const DeviceEvent event = call();
+  const Interval called = event.call.value_or(Interval{before, host_now()});
+  Span launch = make_span(driver_lane(), on_host, step, called.start, called.end);
+  Span work = make_span(kStreamLanes[static_cast<std::size_t>(stream)], on_device, step, called.start, 0);
+  work.correlation = launch.correlation = ++last_correlation_;
+  pending_.push_back({event, work, traffic});
+  if (stream == Stream::compute) last_computing_ = last_correlation_;
   if (blocks_launches_ && on_host.action == Action::launch_kernel) {
-    const ScopedSpan wait(*recorder_, kWait);
-    device_->wait(stream);
+    {
+      const ScopedSpan wait(*recorder_, kWait);
+      device_->wait(stream);
+    }
+    launch.end = host_now();
   }
+  recorder_->add(launch);
   return last_correlation_;
 }
 
@@ -116,35 +138,49 @@ void TimedDevice::launch_packed(KernelHandle kernel, Grid grid, const Traffic& t
          [&] { return device_->launch(Stream::compute, kernel, grid, arguments); });
 }
 
+void TimedDevice::enqueue(Label stage, Label name, const std::function<void()>& launch) {
+  submit(Stream::compute,
+         {Phase::host, stage, Label("launch " + std::string(name.text())), Action::launch_kernel},
+         {Phase::kernel, stage, name}, recorder_->current_step(), {},
+         [&] { return device_->enqueue(Stream::compute, launch); });
+}
+
 void TimedDevice::upload(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage, Label name) {
   if (bytes == 0) return;
-  submit(Stream::compute, {Phase::host, stage, kStartCopy, Action::launch_copy},
-         {Phase::transfer, stage, name, Action::upload, from.kind() == MemoryKind::pageable},
-         recorder_->current_step(), {bytes},
+  const bool pageable = from.kind() == MemoryKind::pageable;
+  submit(Stream::compute, start_copy(stage, pageable),
+         {Phase::transfer, stage, name, Action::upload, pageable}, recorder_->current_step(), {bytes},
          [&] { return device_->upload(Stream::compute, to.device(), from.host<void>(), bytes); });
 }
 
-void TimedDevice::download(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage, Label name) {
-  if (bytes == 0) return;
-  submit(Stream::compute, {Phase::host, stage, kStartCopy, Action::launch_copy},
-         {Phase::transfer, stage, name, Action::download, to.kind() == MemoryKind::pageable},
-         recorder_->current_step(), {bytes},
-         [&] { return device_->download(Stream::compute, to.host<void>(), from.device(), bytes); });
+std::uint64_t TimedDevice::download(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage,
+                                    Label name) {
+  if (bytes == 0) return 0;
+  const bool pageable = to.kind() == MemoryKind::pageable;
+  return submit(Stream::compute, start_copy(stage, pageable),
+                {Phase::transfer, stage, name, Action::download, pageable}, recorder_->current_step(),
+                {bytes},
+                [&] { return device_->download(Stream::compute, to.host<void>(), from.device(), bytes); });
 }
 
 std::uint64_t TimedDevice::upload_ahead(const Buffer& to, const Buffer& from, std::size_t bytes, int step,
                                         Label stage, Label name) {
-  // From pageable memory the call is a blocking copy: the driver stages the bytes before it returns.
   const bool pageable = from.kind() == MemoryKind::pageable;
-  return submit(Stream::copy,
-                {pageable ? Phase::sync : Phase::host, stage, kStartCopy, Action::launch_copy, pageable},
+  return submit(Stream::copy, start_copy(stage, pageable),
                 {Phase::transfer, stage, name, Action::upload, pageable}, step, {bytes},
                 [&] { return device_->upload(Stream::copy, to.device(), from.host<void>(), bytes); });
 }
 
+// Null once it has been seen to be done.
+const DeviceEvent* TimedDevice::event_of(std::uint64_t operation) const {
+  const auto work =
+      std::ranges::find(pending_, operation, [](const Pending& p) { return p.span.correlation; });
+  return work != pending_.end() ? &work->event : nullptr;
+}
+
 void TimedDevice::compute_after(std::uint64_t upload) {
-  const auto work = std::ranges::find(pending_, upload, [](const Pending& p) { return p.span.correlation; });
-  if (work != pending_.end()) device_->order_after(Stream::compute, work->event);
+  if (const DeviceEvent* event = event_of(upload)) device_->order_after(Stream::compute, *event);
+  last_awaited_upload_ = upload;
 }
 
 void TimedDevice::synchronize() {
@@ -152,8 +188,30 @@ void TimedDevice::synchronize() {
     const ScopedSpan span(*recorder_, kWait);
     device_->wait(Stream::compute);
   }
-  for (Pending& work : pending_) work.span.bytes = static_cast<std::int64_t>(work.traffic.total());
-  collect();
+  collect(last_correlation_);
+}
+
+void TimedDevice::wait_for(std::uint64_t download) {
+  const ScopedSpan span(*recorder_, kWait);
+  if (const DeviceEvent* event = event_of(download)) device_->wait_for(*event);
+}
+
+void TimedDevice::end_step() {
+  // A step that launches nothing is done when its frame has arrived.
+  step_ends_.push_back(std::max(last_computing_, last_awaited_upload_));
+  launching_slot_ = (launching_slot_ + 1) % slots_;
+}
+
+void TimedDevice::finish_step() {
+  finished_slot_ = (finished_slot_ + 1) % slots_;
+  const std::uint64_t end = step_ends_.front();
+  step_ends_.pop_front();
+  if (step_ends_.empty()) {
+    synchronize();
+    return;
+  }
+  wait_for(end);
+  collect(end);
 }
 
 void TimedDevice::refresh_anchor_if_due() {
@@ -163,13 +221,15 @@ void TimedDevice::refresh_anchor_if_due() {
     device_->wait(Stream::copy);
     device_->wait(Stream::compute);
   }
-  collect();
+  collect(last_correlation_);
   const ScopedSpan span(*recorder_, kRefreshAnchor);
   anchor_ = ClockAnchor::take(*device_, 3);
 }
 
-void TimedDevice::collect() {
+void TimedDevice::collect(std::uint64_t done_through) {
   for (Pending& work : pending_) {
+    // Its counts may still be on their way.
+    if (!work.traffic.item_counts.empty() && work.span.correlation > done_through) continue;
     const std::optional<Interval> on_device = work.event.handle ? device_->poll(work.event) : std::nullopt;
     if (!on_device) continue;
     // Work cannot start before its launch or end after it is seen done, whatever the anchor's error.
@@ -177,6 +237,7 @@ void TimedDevice::collect() {
     const Nanoseconds duration = std::max<Nanoseconds>(0, ran.end - ran.start);
     work.span.start = std::max(work.span.start, std::min(ran.start, host_now() - duration));
     work.span.end = work.span.start + duration;
+    work.span.bytes = static_cast<std::int64_t>(work.traffic.total());
     recorder_->add(work.span);
     device_->retire(std::exchange(work.event, {}));
   }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <tuple>
 
+#include "core/pipeline/pipeline_params.h"
 #include "core/profile/recorder.h"
 #include "cuda/runtime/buffer_pool.h"
 #include "cuda/runtime/clock_anchor.h"
@@ -21,7 +23,7 @@ struct Kernel {
 struct Traffic {
   std::size_t bytes = 0;
   std::size_t bytes_per_item = 0;
-  // Counts from the device, which have come back by the next synchronize. Their sum is the items.
+  // Counts from the device, which have come back when the step is finished. Their sum is the items.
   std::span<const int> item_counts = {};
 
   std::size_t total() const;
@@ -48,12 +50,13 @@ class TimedDevice {
   std::optional<NvdecTarget> nvdec_target() { return device_->nvdec_target(); }
   Recorder& recorder() const { return *recorder_; }
 
-  // With `blocks_launches`, a launch returns only once its kernel has run.
-  void begin_run(Recorder& recorder, bool blocks_launches = false);
+  void begin_run(Recorder& recorder, const PipelineParams& params = {});
   void end_run() noexcept;
 
   // A setup span, unless the pool has one to spare.
   Buffer acquire(MemoryKind kind, std::size_t bytes);
+  // Replaces a buffer that is too small, once no queued work can be using it.
+  void reserve(Buffer& buffer, std::size_t bytes, MemoryKind kind = MemoryKind::device);
 
   // The first time, compiles and warms the kernel inside a setup span.
   template <class... Arguments>
@@ -75,7 +78,10 @@ class TimedDevice {
                   kernel.on_host, kernel.on_device);
   }
   void upload(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage, Label name);
-  void download(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage, Label name);
+  // The result is for wait_for.
+  std::uint64_t download(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage, Label name);
+  // As CudaQueue::enqueue.
+  void enqueue(Label stage, Label name, const std::function<void()>& launch);
 
   // Uploads on the copy stream, for a step that may not have begun. The result is for compute_after.
   std::uint64_t upload_ahead(const Buffer& to, const Buffer& from, std::size_t bytes, int step, Label stage,
@@ -84,6 +90,16 @@ class TimedDevice {
 
   // Blocks until the compute stream is empty, inside a sync span, and records what has finished.
   void synchronize();
+  // Blocks, inside a sync span, until that download is done. Later work goes on meanwhile.
+  void wait_for(std::uint64_t download);
+
+  // As Backend's.
+  void end_step();
+  void finish_step();
+  // Each frame in flight has a slot, for PerStep.
+  int slots() const { return slots_; }
+  int launching_slot() const { return launching_slot_; }
+  int finished_slot() const { return finished_slot_; }
 
   // Keeps device spans from drifting during a long run. Call it between steps.
   void refresh_anchor_if_due();
@@ -109,8 +125,9 @@ class TimedDevice {
   std::uint64_t submit(Stream stream, const Activity& on_host, const Activity& on_device, int step,
                        const Traffic& traffic, const Submit& call);
   Nanoseconds run_untimed(KernelHandle kernel, Grid grid, std::span<const KernelArgument> arguments);
+  const DeviceEvent* event_of(std::uint64_t operation) const;
   void measure_timer_floor();
-  void collect();
+  void collect(std::uint64_t done_through);
 
   std::unique_ptr<Device> device_;
   BufferPool pool_;
@@ -121,6 +138,13 @@ class TimedDevice {
   std::optional<Nanoseconds> timer_floor_;
   std::vector<Pending> pending_;
   std::uint64_t last_correlation_ = 0;
+  std::uint64_t last_computing_ = 0;
+  std::uint64_t last_awaited_upload_ = 0;
+  // The last operation in the compute stream of each step that has ended and is not finished.
+  std::deque<std::uint64_t> step_ends_;
+  int slots_ = 1;
+  int launching_slot_ = 0;
+  int finished_slot_ = 0;
 };
 
 }  // namespace phaselens

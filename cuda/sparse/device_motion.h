@@ -11,6 +11,7 @@ class DeviceMotion {
   DeviceMotion(const MotionPlan& plan, TimedDevice& device);
 
   void follow(const Frame& before);
+  void forget() { has_before_ = false; }
   // `planes` are the frame's, on the device.
   void find(const Frame& frame, DeviceMemory planes, DeviceMemory mask);
 

@@ -67,11 +67,11 @@ void DeviceReducer::read_back() const {
 }
 
 void DeviceReducer::describe(SparseResult& result) const {
-  result.active_blocks = lists_[0].host()[0];
+  result.active_blocks = lists_[0].finished()[0];
   if (job_.read_back != SparseReadBack::everything) return;
   for (std::size_t grid = 0; grid < job_.grids.size(); ++grid) {
     const std::span<const int> list =
-        lists_[job_.syncs_on_host ? grid : 0].host().subspan(works_.host()[grid].list_start);
+        lists_[job_.syncs_on_host ? grid : 0].finished().subspan(works_.host()[grid].list_start);
     result.blocks.push_back(list.subspan(1, list[0]));
   }
 }

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "core/ops/preprocess/compute/preprocess_settings.h"
+#include "core/ops/sparse/compute/sparse_convolver.h"
+#include "cuda/runtime/device_frames.h"
 #include "cuda/sparse/device_layers.h"
 #include "cuda/sparse/device_motion.h"
 #include "cuda/sparse/sparse_layers_module.h"
@@ -32,6 +34,7 @@ class DeviceSparseConvolver final : public SparseConvolver {
   }
 
   void follow(const Frame& before) override { motion_->follow(before); }
+  void forget_motion() override { motion_->forget(); }
 
   void take_input(const Frame& frame) override {
     const bool is_tensor = frame.tensor != nullptr;
@@ -67,7 +70,7 @@ class DeviceSparseConvolver final : public SparseConvolver {
   }
 
   SparseResult result() const override {
-    SparseResult result{.output = output_.host(), .mask = mask_.host()};
+    SparseResult result{.output = output_.finished(), .mask = mask_.finished()};
     if (reducer_) reducer_->describe(result);
     return result;
   }
@@ -114,11 +117,15 @@ class DeviceSparseConvolver final : public SparseConvolver {
   bool has_mask_ = false;
 };
 
-}  // namespace
-
 std::unique_ptr<SparseConvolver> make_device_sparse_convolver(const SparseJob& job, TimedDevice& device,
                                                               const DeviceFrames& frames) {
   return std::make_unique<DeviceSparseConvolver>(job, device, frames);
+}
+
+}  // namespace
+
+void add_device_sparse_methods(MethodRegistry& methods) {
+  methods.add<SparseConvolver, DeviceContext>("blocks", make_device_sparse_convolver);
 }
 
 }  // namespace phaselens

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "core/ops/sparse/compute/sparse_convolver.h"
-#include "cuda/runtime/device_frames.h"
+#include "core/pipeline/method_registry.h"
 
 namespace phaselens {
 
-std::unique_ptr<SparseConvolver> make_device_sparse_convolver(const SparseJob& job, TimedDevice& device,
-                                                              const DeviceFrames& frames);
+void add_device_sparse_methods(MethodRegistry& methods);
 
 }  // namespace phaselens

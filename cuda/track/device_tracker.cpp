@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include "core/ops/track/compute/point_tracker.h"
 #include "core/ops/track/compute/robust/state.h"
+#include "core/ops/track/compute/track_settings.h"
+#include "cuda/runtime/device_frames.h"
+#include "cuda/runtime/per_step.h"
 #include "cuda/track/device_pyramids.h"
 #include "cuda/track/track_fast_module.h"
 #include "cuda/track/track_robust_module.h"
@@ -22,29 +26,30 @@ static_assert(sizeof(portable::PointState) % 64 == 0, "patches start on a cache 
 class DeviceTracker : public PointTracker {
  public:
   DeviceTracker(const TrackSettings& settings, TimedDevice& device, const DeviceFrames& frames)
-      : settings_(settings), device_(device), frames_(frames) {}
+      : settings_(settings), device_(device), frames_(frames), results_(device), result_counts_(device) {}
 
   void begin_pass(Size picture, std::span<const TrackSeed> seeds) final {
     pyramids_.emplace(device_, picture);
-    staged_seeds_ = device_.acquire(MemoryKind::pinned, seeds.size_bytes());
-    seeds_ = device_.acquire(MemoryKind::device, seeds.size_bytes());
-    samples_ = device_.acquire(MemoryKind::device, seeds.size() * sizeof(TrackSample));
-    results_ = device_.acquire(MemoryKind::pinned, seeds.size() * sizeof(TrackSample));
+    device_.reserve(staged_seeds_, seeds.size_bytes(), MemoryKind::pinned);
+    device_.reserve(seeds_, seeds.size_bytes());
+    device_.reserve(samples_, seeds.size() * sizeof(TrackSample));
+    for (Buffer& result : results_.all())
+      device_.reserve(result, seeds.size() * sizeof(TrackSample), MemoryKind::pinned);
     std::ranges::copy(seeds, staged_seeds_.host<TrackSeed>());
     device_.upload(seeds_, staged_seeds_, seeds.size_bytes(), kStage, kUploadSeeds);
     allocate(picture, seeds);
   }
 
   void launch(const Frame& frame, int step, int started) final {
-    started_ = started;
+    started_ = result_counts_.launching() = started;
     pyramids_->advance(frames_.current());
     if (started == 0) return;
     track(frame, step);
-    device_.download(results_, samples_, started * sizeof(TrackSample), kStage, kDownloadSamples);
+    device_.download(results_.launching(), samples_, started * sizeof(TrackSample), kStage, kDownloadSamples);
   }
 
   std::span<const TrackSample> samples() const final {
-    return {results_.host<TrackSample>(), static_cast<std::size_t>(started_)};
+    return {results_.finished().host<TrackSample>(), static_cast<std::size_t>(result_counts_.finished())};
   }
 
  protected:
@@ -58,7 +63,8 @@ class DeviceTracker : public PointTracker {
   Buffer staged_seeds_;
   Buffer seeds_;
   Buffer samples_;
-  Buffer results_;
+  PerStep<Buffer> results_;
+  PerStep<int> result_counts_;
   int started_ = 0;
 };
 
@@ -123,9 +129,9 @@ class RobustDeviceTracker final : public DeviceTracker {
     layout_ = portable::layout_for(picture.width, picture.height);
     earliest_step_ = seeds.empty() ? 0 : seeds.front().first_step;
     placed_ = 0;
-    points_ = device_.acquire(MemoryKind::device, seeds.size() * sizeof(portable::PointState));
-    supports_ = device_.acquire(MemoryKind::device, sizeof(portable::Supports));
-    earlier_supports_ = device_.acquire(MemoryKind::device, sizeof(portable::Supports));
+    device_.reserve(points_, seeds.size() * sizeof(portable::PointState));
+    device_.reserve(supports_, sizeof(portable::Supports));
+    device_.reserve(earlier_supports_, sizeof(portable::Supports));
   }
 
   void track(const Frame& frame, int step) override {
@@ -177,13 +183,18 @@ class RobustDeviceTracker final : public DeviceTracker {
   Buffer earlier_supports_;
 };
 
-}  // namespace
-
 std::unique_ptr<PointTracker> make_device_tracker(const TrackSettings& settings, TimedDevice& device,
                                                   const DeviceFrames& frames) {
   if (settings.method == TrackMethod::fast)
     return std::make_unique<FastDeviceTracker>(settings, device, frames);
   return std::make_unique<RobustDeviceTracker>(settings, device, frames);
+}
+
+}  // namespace
+
+void add_device_track_methods(MethodRegistry& methods) {
+  methods.add<PointTracker, DeviceContext>("fast", make_device_tracker);
+  methods.add<PointTracker, DeviceContext>("robust", make_device_tracker);
 }
 
 }  // namespace phaselens

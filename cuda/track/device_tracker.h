@@ -1,12 +1,9 @@
 #pragma once
 
-#include "core/ops/track/compute/point_tracker.h"
-#include "core/ops/track/compute/track_settings.h"
-#include "cuda/runtime/device_frames.h"
+#include "core/pipeline/method_registry.h"
 
 namespace phaselens {
 
-std::unique_ptr<PointTracker> make_device_tracker(const TrackSettings& settings, TimedDevice& device,
-                                                  const DeviceFrames& frames);
+void add_device_track_methods(MethodRegistry& methods);
 
 }  // namespace phaselens

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "app/operators.h"
 #include "core/formats/npy.h"
 #include "core/formats/output_file.h"
 #include "core/media/depth_file.h"
@@ -7,7 +8,6 @@
 #include "core/media/texture_clip.h"
 #include "core/ops/depth/compute/depth_metrics.h"
 #include "core/ops/depth/compute/depth_settings.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/run/preview.h"
 #include "core/sample/depth_scene.h"
 #include "tests/support/expect_error.h"
@@ -54,7 +54,7 @@ class DepthCommand : public testing::Test {
   std::vector<FrameResult> results(const std::string& input, const Settings& settings, FrameRange frames) {
     const auto clip = open_clip(folder_ / input);
     std::vector<FrameResult> all;
-    make_results(*clip, *clip->make_reader(1), *make_cpu_backend(), {&settings, 1}, frames, {},
+    make_results(*clip, *clip->make_reader(1), *machine_devices().open("cpu"), {&settings, 1}, frames, {},
                  [&](int, std::vector<FrameResult> made) { all.push_back(std::move(made.at(0))); });
     return all;
   }

@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <fstream>
 
+#include "app/operators.h"
 #include "core/base/text.h"
 #include "core/media/texture_clip.h"
 #include "core/run/experiments/cases.h"
 #include "core/run/experiments/trial.h"
-#include "cuda/machine_devices.h"
 #include "tests/bench/bench.h"
 #include "tests/support/process.h"
 
@@ -30,7 +30,7 @@ const Benchmark kComparing(
       Setup slower = usual;
       slower.queries.insert(slower.queries.end(), usual.queries.begin(), usual.queries.begin() + 220);
 
-      const MachineDevices devices;
+      const DeviceCatalog& devices = machine_devices();
       BenchmarkRunner bench(devices, {});
       for (const Setup* other : {&usual, &slower}) {
         int paired = 0;
@@ -54,7 +54,7 @@ const Benchmark kComparing(
 
 const Benchmark kCases("experiments, the five cases on opencl: time at stake in each cause", [] {
   for (const Case& which : cases()) {
-    const CaseResult result = run_case(which, MachineDevices(), "opencl", {});
+    const CaseResult result = run_case(which, machine_devices(), "opencl", {});
     const auto at_stake = [&](const Summary& summary) -> std::string {
       const auto cause = std::ranges::find(summary.findings, which.finding, &Finding::id);
       return cause == summary.findings.end() ? "none"

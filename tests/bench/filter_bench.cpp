@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "core/pipeline/cpu_backend.h"
+#include "app/operators.h"
 #include "core/sample/scene.h"
 #include "tests/bench/bench.h"
 #include "tests/support/files.h"
@@ -17,7 +17,7 @@ constexpr int kSide = 224;
 
 // A whole run with its allocation and profiling, on pictures that are decoded already.
 Work our_filter(const FilterJob& job, const std::vector<FilterInput>& inputs, int threads) {
-  return [=, backend = std::shared_ptr(make_cpu_backend())] {
+  return [=, backend = std::shared_ptr(machine_devices().open("cpu"))] {
     test::run_filter(*backend, job, inputs, [](int, const FilterInput&, const FilterResult&) {}, threads);
   };
 }

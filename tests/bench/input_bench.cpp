@@ -2,11 +2,11 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "app/operators.h"
 #include "core/media/clip.h"
 #include "core/media/rgb_converter.h"
 #include "core/media/sample_files.h"
 #include "core/ops/preprocess/compute/preprocess_stage.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/pipeline/pipeline.h"
 #include "tests/bench/bench.h"
 #include "tests/support/process.h"
@@ -72,13 +72,12 @@ void race_after_decode(const Clip& clip, const Settings& settings) {
 }
 
 void race_whole_pipeline(const Clip& clip, const Settings& settings) {
-  const auto backend = make_cpu_backend();
-  RunOptions serial;
-  serial.settings.set("threads", "1").set("prefetch", "0");
+  const auto backend = machine_devices().open("cpu");
   const auto pipeline = [&] {
     PreprocessStage stage(settings, clip.info().size, {0, kFrames});
     Recorder recorder;
-    run_pipeline(*clip.make_reader(1), *backend, std::array<Stage*, 1>{&stage}, serial, recorder);
+    run_pipeline(*clip.make_reader(1), *backend, std::array<Stage*, 1>{&stage}, {}, recorder,
+                 {.threads = 1, .prefetch = 0});
   };
   const auto decode_alone = [&] {
     const auto reader = clip.make_reader(1);

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "app/operators.h"
 #include "core/base/text.h"
 #include "core/base/thread_pool.h"
 #include "core/inference/onnx_api.h"
 #include "core/media/frame_index.h"
 #include "core/media/still_clip.h"
 #include "core/ops/model/task/model_spec.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/run/assembly.h"
 #include "core/sample/moving_texture.h"
 #include "tests/bench/bench.h"
@@ -46,9 +46,11 @@ void race_on(const std::string& model, const Frame& picture, int threads) {
   setup.stages = {Settings(model_spec()).set("model", model)};
   Recorder recorder;
   Assembly assembly(setup, clip, recorder);
-  const std::unique_ptr<Backend> backend = make_cpu_backend();
+  const std::unique_ptr<Backend> backend = machine_devices().open("cpu");
   const std::unique_ptr<FrameSource> source = clip.make_reader(1);
-  const Work stage = [&] { run_pipeline(*source, *backend, assembly.stages(), {setup.pipeline}, recorder); };
+  const Work stage = [&] {
+    run_pipeline(*source, *backend, assembly.stages(), {}, recorder, PipelineParams::from(setup.pipeline));
+  };
   const std::vector<double> times = race({stage, bare_runs(model, threads)}, kRounds);
   print_row(fmt::format("ResNet-18 on {}x{}, {}", picture.size().width, picture.size().height,
                         counted(threads, "thread")),

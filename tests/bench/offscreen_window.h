@@ -2,7 +2,7 @@
 
 #include <QApplication>
 
-#include "cuda/machine_devices.h"
+#include "app/operators.h"
 #include "tests/support/files.h"
 #include "ui/window/main_window.h"
 
@@ -31,7 +31,7 @@ struct OffscreenWindow {
   const Home folder;
   int no_arguments = 0;
   const QApplication application{no_arguments, nullptr};
-  const MachineDevices devices;
+  const DeviceCatalog& devices = machine_devices();
   ui::Workspace workspace{devices, "cpu"};
   ui::MainWindow window{workspace};
 };

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "app/operators.h"
 #include "core/base/text.h"
 #include "core/media/clip.h"
 #include "core/media/sample_files.h"
 #include "core/ops/track/compute/track_stage.h"
 #include "core/sample/moving_texture.h"
-#include "cuda/machine_devices.h"
 #include "tests/bench/bench.h"
 #include "tests/support/process.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 std::vector<std::string> available_devices() {
   std::vector<std::string> ids;
-  for (const DeviceInfo& device : MachineDevices().list()) {
+  for (const DeviceInfo& device : machine_devices().list()) {
     if (device.available) ids.push_back(device.id);
   }
   return ids;
@@ -33,7 +33,7 @@ double span_cost_ms() {
 
 void race_profiling(const Clip& clip, const std::string& device) {
   const ClipInfo& info = clip.info();
-  const auto backend = MachineDevices().open(device);
+  const auto backend = machine_devices().open(device);
   const std::vector<Query> queries = scattered_queries(info.size, 24, 40);
   std::size_t spans = 0;
   const auto run = [&](bool keeps_spans) {

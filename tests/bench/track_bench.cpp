@@ -2,11 +2,11 @@
 
 #include <opencv2/video/tracking.hpp>
 
+#include "app/operators.h"
 #include "core/base/memory_source.h"
 #include "core/base/rgb_frame.h"
 #include "core/base/thread_pool.h"
 #include "core/ops/track/compute/track_stage.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/sample/moving_texture.h"
 #include "core/sample/scene.h"
 #include "tests/bench/bench.h"
@@ -36,12 +36,11 @@ const std::vector<Frame>& scene_frames() {
 // The whole pipeline with its profiling, on frames that are decoded already.
 Work our_tracking(TrackMethod method, int points, int threads,
                   const std::vector<Frame>& frames = scene_frames()) {
-  const std::shared_ptr<Backend> backend = make_cpu_backend();
-  RunOptions options;
-  options.settings.set("threads", std::to_string(threads)).set("prefetch", "0");
+  const std::shared_ptr<Backend> backend = machine_devices().open("cpu");
   return [=, source = MemorySource(frames), queries = scattered_queries(kPicture, points, 40)]() mutable {
     Recorder recorder;
-    track_queries(source, *backend, queries, {0, kFrames}, {method}, options, recorder);
+    track_queries(source, *backend, queries, {0, kFrames}, {method}, {}, recorder,
+                  {.threads = threads, .prefetch = 0});
   };
 }
 

@@ -1,3 +1,4 @@
+#include "app/operators.h"
 #include "core/formats/npy.h"
 #include "core/media/texture_clip.h"
 #include "core/profile/kernel_table.h"
@@ -34,7 +35,8 @@ class StageOnADevice : public testing::TestWithParam<const char*> {
   const std::shared_ptr<const Clip> clip_ = open_clip(write_clip(folder_ / "clip.mp4", {{64, 48}}, 2));
   phaselens::Setup setup_;
   DeviceWatch watch_;
-  std::unique_ptr<Backend> backend_ = make_device_backend(watched_opencl_device(watch_));
+  std::unique_ptr<Backend> backend_ =
+      make_device_backend(watched_opencl_device(watch_), machine_devices().methods());
 };
 
 INSTANTIATE_TEST_SUITE_P(, StageOnADevice, testing::Values("preprocess", "filter", "depth", "sparse"),

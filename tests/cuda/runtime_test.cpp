@@ -1,5 +1,6 @@
 #include <map>
 
+#include "app/operators.h"
 #include "core/base/memory_source.h"
 #include "core/ops/track/compute/track_stage.h"
 #include "core/profile/summary.h"
@@ -16,13 +17,11 @@ namespace {
 
 const MovingTexture kTexture{{160, 120}};
 
-Profile track(Backend& backend, int points, const char* staging = "pinned") {
+Profile track(Backend& backend, int points, bool pinned = true) {
   MemorySource source(kTexture.frames(12));
-  RunOptions options;
-  options.settings.set("staging", staging);
   Recorder recorder;
   track_queries(source, backend, scattered_queries(kTexture.size, points, 20), {0, 12}, {TrackMethod::fast},
-                options, recorder);
+                {}, recorder, {.pinned_staging = pinned});
   return recorder.finish();
 }
 
@@ -30,8 +29,8 @@ class DeviceTiming : public test::OnEachDevice {};
 RUN_ON_DEVICES(DeviceTiming, "opencl", "cuda");
 
 TEST_P(DeviceTiming, EveryWarmStepMeasuresAllFourPhasesAndNoSetup) {
-  for (const char* staging : {"pinned", "pageable"}) {
-    const Analysis analysis(track(*backend_, 5, staging));
+  for (const bool pinned : {true, false}) {
+    const Analysis analysis(track(*backend_, 5, pinned));
     for (const StepTiming& timing : std::span(analysis.timings()).subspan(1)) {
       for (const Phase phase : kMainPhases) EXPECT_GT(timing.busy[phase], 0) << phase_name(phase);
       EXPECT_EQ(timing.busy[Phase::setup], 0);
@@ -60,7 +59,7 @@ TEST_P(DeviceTiming, DeviceWorkFollowsItsLaunchAndEndsWithinItsStep) {
 
 TEST(DeviceRuntime, AnotherPointCountCompilesNothingAndARepeatAllocatesNothing) {
   test::DeviceWatch watch;
-  const auto backend = make_device_backend(test::watched_opencl_device(watch));
+  const auto backend = make_device_backend(test::watched_opencl_device(watch), machine_devices().methods());
   track(*backend, 3);
   const int loads = watch.loads;
   track(*backend, 1500);
@@ -72,7 +71,7 @@ TEST(DeviceRuntime, AnotherPointCountCompilesNothingAndARepeatAllocatesNothing) 
 
 TEST(DeviceRuntime, AFailureAnywhereEndsTheRunAndLeaksNothing) {
   test::DeviceWatch watch;
-  auto backend = make_device_backend(test::watched_opencl_device(watch));
+  auto backend = make_device_backend(test::watched_opencl_device(watch), machine_devices().methods());
   for (const int calls : {0, 2, 5, 9, 14, 30, 31, 32, 33}) {
     watch.calls_until_failure = calls;
     EXPECT_TRUE(test::fails_with([&] { track(*backend, 4); }, {"injected"})) << calls;

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "app/operators.h"
 #include "core/pipeline/backend.h"
-#include "cuda/machine_devices.h"
 
 namespace phaselens::test {
 
@@ -11,9 +11,9 @@ namespace phaselens::test {
 class OnEachDevice : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
-    const std::vector<DeviceInfo> devices = MachineDevices().list();
+    const std::vector<DeviceInfo> devices = machine_devices().list();
     if (std::string_view(GetParam()) == "cuda" && !devices.at(1).available) GTEST_SKIP() << devices[1].reason;
-    backend_ = MachineDevices().open(GetParam());
+    backend_ = machine_devices().open(GetParam());
   }
 
   std::unique_ptr<Backend> backend_;

@@ -53,10 +53,9 @@ inline Profile run_filter(Backend& backend, const FilterJob& job, const std::vec
   MemorySource source(std::vector(inputs.size(), grey_frame(Image<std::uint8_t>({2, 2}))));
   FilterStage stage(job, source.info().all_frames(),
                     {[&](const Frame& frame) { return inputs[frame.index]; }, false}, std::move(sink));
-  RunOptions options;
-  options.settings.set("threads", std::to_string(threads)).set("prefetch", "0");
   Recorder recorder;
-  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, options, recorder);
+  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, {}, recorder,
+               {.threads = threads, .prefetch = 0});
   return recorder.finish();
 }
 

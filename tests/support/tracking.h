@@ -14,10 +14,9 @@ namespace phaselens::test {
 inline std::vector<Track> track(Backend& backend, std::vector<Frame> frames, std::span<const Query> queries,
                                 TrackSettings settings, int threads = 0) {
   MemorySource source(std::move(frames));
-  RunOptions options;
-  options.settings.set("threads", std::to_string(threads));
   Recorder recorder;
-  return track_queries(source, backend, queries, source.info().all_frames(), settings, options, recorder);
+  return track_queries(source, backend, queries, source.info().all_frames(), settings, {}, recorder,
+                       {.threads = threads});
 }
 
 inline float distance(const TrackSample& sample, const Anchor& truth) {

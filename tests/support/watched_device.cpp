@@ -1,5 +1,6 @@
 #include "tests/support/watched_device.h"
 
+#include "app/operators.h"
 #include "core/base/error.h"
 #include "cuda/machine_devices.h"
 #include "cuda/runtime/forwarding_device.h"
@@ -10,7 +11,7 @@ namespace {
 class WatchedDevice final : public ForwardingDevice {
  public:
   explicit WatchedDevice(DeviceWatch& watch)
-      : ForwardingDevice(open_device(choose_device("opencl", MachineDevices().list()))), watch_(watch) {}
+      : ForwardingDevice(open_device(choose_device("opencl", machine_devices().list()))), watch_(watch) {}
 
   DeviceMemory allocate(std::size_t bytes) override {
     if (bytes > watch_.largest_buffer) throw Error("injected: out of device memory");

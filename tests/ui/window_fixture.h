@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "app/operators.h"
 #include "core/media/texture_clip.h"
-#include "cuda/machine_devices.h"
 #include "tests/support/files.h"
 #include "tests/support/watched_device.h"
 #include "ui/model/opening.h"
@@ -15,7 +15,7 @@ namespace phaselens::test {
 // This machine's devices, with OpenCL made to fail on demand.
 class WatchedDevices final : public DeviceCatalog {
  public:
-  std::vector<DeviceInfo> list() const override { return MachineDevices().list(); }
+  std::vector<DeviceInfo> list() const override { return machine_devices().list(); }
   std::unique_ptr<Backend> open(std::string_view name) const override;
 
   mutable DeviceWatch watch;

@@ -61,12 +61,11 @@ void RunJob::run(const OpenBackend& open_backend, DeviceLock& device_lock, const
   Assembly assembly(setup, *request_.clip, recorder, keep, {}, stop);
   const int repeats = clip.frames == 1 && !setup.stages.empty() ? kRepeatsOfAStill : 1;
   int repeat = 0;
+  DeviceLock::Guard guard(device_lock, DeviceLock::Priority::measure);
+  guard.lock(stop);
   const RunOptions options{
-      setup.pipeline,
       request_.is_playback && !clip.is_live,
-      request_.is_playback || assembly.stages().empty() ? setup.frames : FrameRange(),
-      stop,
-      &device_lock,
+      request_.is_playback || assembly.stages().empty() ? setup.frames : FrameRange(), stop, &guard,
       [&](int done, int total) { hand_over((repeat + static_cast<double>(done) / total) / repeats); }};
   for (int i = 0; i < repeats; ++i)
     std::ranges::move(plan_passes(assembly.stages(), options.at_least),
@@ -75,7 +74,8 @@ void RunJob::run(const OpenBackend& open_backend, DeviceLock& device_lock, const
   Backend& backend = open_backend(recorder);
   const std::unique_ptr<FrameSource> source = make_source(backend);
   for (; repeat < repeats; ++repeat, recorder.next_run())
-    run_pipeline(*source, backend, assembly.stages(), options, recorder);
+    run_pipeline(*source, backend, assembly.stages(), options, recorder,
+                 PipelineParams::from(setup.pipeline));
   const std::vector<StageReport> reports = assembly.finish(setup.frames);
   const std::scoped_lock lock(mutex_);
   for (const StageReport& report : reports) {

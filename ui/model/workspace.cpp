@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/ops/model/task/model_spec.h"
 #include "core/ops/preprocess/compute/preprocess_settings.h"
+#include "core/ops/track/compute/track_settings.h"
 
 namespace phaselens::ui {
 namespace {

@@ -15,12 +15,12 @@ Profile BenchmarkRunner::run(const Clip& clip, const Setup& setup, int least_ste
   std::unique_ptr<Backend>& backend = backends_[setup.device];
   if (!backend) backend = open_timed(catalog_, setup.device, recorder);
   const std::unique_ptr<FrameSource> source = make_reader_for(clip, *backend, setup.pipeline);
-  const RunOptions options{.settings = setup.pipeline,
-                           .at_least = assembly.stages().empty() ? setup.frames : FrameRange(),
+  const RunOptions options{.at_least = assembly.stages().empty() ? setup.frames : FrameRange(),
                            .stop = stop_};
   for (int repeat = 0; repeat < least_steps && recorder.current_step() < least_steps;
        ++repeat, recorder.next_run())
-    run_pipeline(*source, *backend, assembly.stages(), options, recorder);
+    run_pipeline(*source, *backend, assembly.stages(), options, recorder,
+                 PipelineParams::from(setup.pipeline));
   assembly.record_node_times();
   return recorder.finish();
 }

@@ -27,6 +27,17 @@ class PlanningSession final : public Session {
   std::set<Dims> planned_;
 };
 
+struct QueueOfNoCard final : CudaQueue {
+  int device() const override { return 1000; }
+  void* stream() const override { return nullptr; }
+  std::unique_ptr<QueueBuffer> acquire_device(std::size_t) override { return {}; }
+  std::unique_ptr<QueueBuffer> acquire_pinned(std::size_t) override { return {}; }
+  void upload(const QueueBuffer&, const QueueBuffer&, std::size_t, Label, Label) override {}
+  void download(const QueueBuffer&, const QueueBuffer&, std::size_t, Label, Label) override {}
+  void enqueue(Label, Label, const std::function<void()>&) override {}
+  void wait() override {}
+};
+
 TEST_F(NetworkProfile, LoadingAndTheFirstRunAreSetupAndEveryFrameHasItsNodes) {
   const std::string net = model(R"(two (float[N, 3, H, W] image) => (float[N, 3] scores) {
     waves = Sin (image)
@@ -82,7 +93,8 @@ TEST_F(NetworkProfile, WithoutTheCudaProviderItRunsOnTheCpuAndSaysWhy) {
   Recorder recorder;
   std::vector<Network*> networks_to_report;
   Network network(ModelFile(model(kChannelMeans)), {recorder, 0, {}, &networks_to_report});
-  network.open(CudaQueue{.device = 1000});
+  QueueOfNoCard queue;
+  network.open(&queue);
   const std::vector<float> values{1, 2, 3};
   const Tensor means = network.run(std::array{Tensor{{1, 3, 1, 1}, values}}).at(0);
   EXPECT_TRUE(std::ranges::equal(means.values, values));
@@ -97,7 +109,7 @@ TEST_F(NetworkProfile, ALongRunGoesOnWithoutNodeTimesAndCanBeCancelled) {
   ModelFile file(model(kChannelMeans));
   file.signature.nodes = 10'000;
   Network network(file, {recorder, 1, stop.get_token()});
-  network.open(std::nullopt);
+  network.open(nullptr);
   const std::vector<float> values{1, 2, 3};
   const std::array inputs{Tensor{{1, 3, 1, 1}, values}};
   for (int frame = 0; frame < 10; ++frame, recorder.complete_step(frame)) network.run(inputs);

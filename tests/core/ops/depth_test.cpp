@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "app/operators.h"
 #include "core/base/rgb_frame.h"
 #include "core/base/simd.h"
 #include "core/media/depth_file.h"
@@ -8,7 +9,6 @@
 #include "core/ops/depth/compute/depth_metrics.h"
 #include "core/ops/depth/compute/depth_plan.h"
 #include "core/ops/depth/compute/depth_settings.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/sample/depth_scene.h"
 #include "cuda/device_backend.h"
 #include "tests/support/devices.h"
@@ -27,9 +27,7 @@ DepthJob guided() { return depth_job(Settings(depth_spec())); }
 CompletedDepth complete(Backend& backend, const DepthJob& job, const Frame& frame, const Map& sparse,
                         int threads = 0) {
   Recorder recorder;
-  RunOptions options;
-  options.settings.set("threads", std::to_string(threads));
-  return complete_depth(backend, job, frame, sparse, recorder, 1, options);
+  return complete_depth(backend, job, frame, sparse, recorder, 1, {.threads = threads});
 }
 
 Frame blank(Size size) { return rgb_frame(Image<Rgb>(size)); }
@@ -143,14 +141,15 @@ TEST_P(Depth, AgreesWithTheCpuOnSubsampledColour) {
   frame.u.height = frame.v.height = 61;
   for (const DepthJob& job : {kFast, guided()}) {
     const Map sparse = scattered(scene_.truth, 100);
-    EXPECT_LT(mae(dense(job, frame, sparse), complete(*make_cpu_backend(), job, frame, sparse, 1).metres),
+    EXPECT_LT(mae(dense(job, frame, sparse),
+                  complete(*machine_devices().open("cpu"), job, frame, sparse, 1).metres),
               0.1);
   }
 }
 
 TEST(DepthOnCpu, ThreadsChangeNothingAndVectorWidthsHardlyAnything) {
   const DepthScene scene({203, 150});
-  const auto backend = make_cpu_backend();
+  const auto backend = machine_devices().open("cpu");
   for (const DepthJob& job : {kFast, guided()}) {
     const auto run = [&](int threads) {
       return complete(*backend, job, scene.frame, scene.scan(3, 9), threads).metres;
@@ -170,8 +169,8 @@ TEST(DepthOnDevice, LaterFramesAllocateNothingAndUnreadResultsStayThere) {
   DepthJob job = guided();
   job.reads_depth = job.reads_confidence = false;
   Recorder recorder;
-  complete_depth(*make_device_backend(test::watched_opencl_device(watch)), job, scene.frame, scene.scan(3, 4),
-                 recorder, 3);
+  complete_depth(*make_device_backend(test::watched_opencl_device(watch), machine_devices().methods()), job,
+                 scene.frame, scene.scan(3, 4), recorder, 3);
   for (const Span& span : recorder.finish().spans) {
     EXPECT_FALSE(span.step > 0 && span.phase == Phase::setup) << span.name.text();
     EXPECT_FALSE(span.name.text().starts_with("download"));

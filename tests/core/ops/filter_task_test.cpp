@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "app/operators.h"
 #include "core/formats/npy.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/run/preview.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"
@@ -179,8 +179,9 @@ TEST_F(FilterCommand, ViewsShowTheResult) {
   Settings settings(filter_kind().spec);
   const auto show = [&](const char* view) {
     FrameResult shown;
-    make_results(*clip, *clip->make_reader(1), *make_cpu_backend(), {&settings.set("view", view), 1}, {1, 2},
-                 {}, [&](int, std::vector<FrameResult> results) { shown = std::move(results.at(0)); });
+    make_results(*clip, *clip->make_reader(1), *machine_devices().open("cpu"),
+                 {&settings.set("view", view), 1}, {1, 2}, {},
+                 [&](int, std::vector<FrameResult> results) { shown = std::move(results.at(0)); });
     return shown;
   };
   const FrameResult after = show("result");

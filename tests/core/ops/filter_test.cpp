@@ -1,10 +1,10 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
+#include "app/operators.h"
 #include "core/base/simd.h"
 #include "core/media/image_folder.h"
 #include "core/ops/filter/compute/lattice_builder.h"
-#include "core/pipeline/cpu_backend.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/files.h"
@@ -173,7 +173,7 @@ TEST_P(Filter, TransposeIsTheAdjointAndEnergyIsTheSameEitherWay) {
 
 // Sigmas of 1 make nearly every corner a vertex, and the CPU's table grow. Values of any size must survive.
 TEST_P(Filter, EveryWayOfBuildingTheLatticeAgrees) {
-  const auto cpu = make_cpu_backend();
+  const auto cpu = machine_devices().open("cpu");
   const cv::Mat random = noise({200, 130}, CV_8UC3, 1);
   const cv::Mat around_zero = as_floats(scene({61, 47}, 1)) - 200.5;
   for (const auto& [guide, sigma, size] :
@@ -252,7 +252,7 @@ TEST(CpuFilter, TheBitmapFindsTheVerticesThatHashingFinds) {
 }
 
 TEST(CpuFilter, EveryInstructionSetAgrees) {
-  const auto cpu = make_cpu_backend();
+  const auto cpu = machine_devices().open("cpu");
   const cv::Mat picture = scene({275, 21}, 3);
   const cv::Mat widest = filter(*cpu, lattice_job(30, 20), picture).pixels;
   for (const SimdLevel level : {SimdLevel::baseline, SimdLevel::sse4, SimdLevel::avx2, SimdLevel::avx512}) {
@@ -272,8 +272,8 @@ TEST(LatticeAccuracy, OnRealCropsOnEveryDevice) {
     paths.insert(paths.end(), more.begin(), more.end());
   }
   std::vector<std::unique_ptr<Backend>> backends;
-  for (const DeviceInfo& device : MachineDevices().list()) {
-    if (device.available) backends.push_back(MachineDevices().open(device.id));
+  for (const DeviceInfo& device : machine_devices().list()) {
+    if (device.available) backends.push_back(machine_devices().open(device.id));
   }
   cv::RNG random(1);
   std::vector<cv::Mat> crops;

@@ -1,11 +1,11 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
+#include "app/operators.h"
 #include "core/base/memory_source.h"
 #include "core/base/simd.h"
 #include "core/formats/npy.h"
 #include "core/ops/preprocess/compute/preprocess_stage.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/pipeline/pipeline.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/devices.h"
@@ -114,7 +114,7 @@ TEST(Preprocess, EachSampledFrameIsVisitedOnceAndEachStepHasItsSpan) {
   Settings settings(preprocess_spec(), "i3d");
   PreprocessStage stage(settings.set("clips", "4").set("fusion", "steps"), {40, 30}, {0, 200});
   Recorder recorder;
-  run_pipeline(source, *make_cpu_backend(), std::array<Stage*, 1>{&stage}, {}, recorder);
+  run_pipeline(source, *machine_devices().open("cpu"), std::array<Stage*, 1>{&stage}, {}, recorder);
   std::set<int> sampled;
   for (const std::vector<int>& clip : sample_clips(settings, {0, 200}))
     sampled.insert(clip.begin(), clip.end());

@@ -3,11 +3,11 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
+#include "app/operators.h"
 #include "core/formats/npy.h"
 #include "core/media/png_writer.h"
 #include "core/media/texture_clip.h"
 #include "core/ops/sparse/task/sparse_studies.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/pipeline/pipeline.h"
 #include "core/run/preview.h"
 #include "tests/support/devices.h"
@@ -146,7 +146,7 @@ class SparseFiles : public testing::Test {
   }
 
   test::TempFolder folder_;
-  std::unique_ptr<Backend> backend_ = make_cpu_backend();
+  std::unique_ptr<Backend> backend_ = machine_devices().open("cpu");
   std::string input_ = write_npy(folder_, "input.npy", {2, 2, 2, 5});
 };
 

@@ -2,10 +2,10 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "app/operators.h"
 #include "core/base/memory_source.h"
 #include "core/base/simd.h"
 #include "core/ops/sparse/compute/sparse_stage.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/pipeline/pipeline.h"
 #include "core/profile/summary.h"
 #include "core/sample/moving_texture.h"
@@ -43,10 +43,9 @@ Trial run(Backend& backend, SparseJob job, const std::vector<Frame>& frames,
   job.read_back = read_back;
   MemorySource source(frames);
   SparseStage stage(job, source.info().all_frames(), links);
-  RunOptions options;
-  options.settings.set("threads", threads).set("prefetch", "0");
   Recorder recorder;
-  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, options, recorder);
+  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, {}, recorder,
+               {.threads = std::stoi(threads), .prefetch = 0});
   run.profile = recorder.finish();
   return run;
 }
@@ -274,7 +273,8 @@ TEST_P(SparseConvolution, FindsTheMotionAndTheColoursThatTheCpuDoes) {
     const std::vector<Frame> frames = MovingTexture{size}.frames(2);
     const Outcome got = run(*backend_, motion_job(size), frames, {}).frames[1];
     const Outcome expected =
-        run(*make_cpu_backend(), motion_job(size), frames, {}, SparseReadBack::everything, "1").frames[1];
+        run(*machine_devices().open("cpu"), motion_job(size), frames, {}, SparseReadBack::everything, "1")
+            .frames[1];
     EXPECT_EQ(cv::norm(got.mask, expected.mask, cv::NORM_INF), 0);
     EXPECT_LT(cv::norm(got.output, expected.output, cv::NORM_INF), 1e-2);
   }
@@ -301,7 +301,7 @@ TEST(SparseConvolutionOnCpu, EveryVectorWidthIsRight) {
   const cv::Mat1f input = noise(size, 5, random);
   const SparseJob job{size, seeded_layers(5, {.width = 13, .is_residual = true})};
   const cv::Mat1d dense = dense_reference(input, job.stack);
-  const auto backend = make_cpu_backend();
+  const auto backend = machine_devices().open("cpu");
   for (const SimdLevel level : {SimdLevel::baseline, SimdLevel::sse4, SimdLevel::avx2, SimdLevel::avx512}) {
     limit_simd_level(level);
     EXPECT_LT(relative_error(run(*backend, job, {tensor_frame(input, size)}, {}).frames[0].output, dense,

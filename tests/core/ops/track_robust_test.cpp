@@ -1,6 +1,6 @@
+#include "app/operators.h"
 #include "core/base/rgb_frame.h"
 #include "core/base/simd.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/sample/crossing_bar.h"
 #include "core/sample/scene.h"
 #include "cuda/device_backend.h"
@@ -156,14 +156,14 @@ TEST_P(RobustTrackerOnDevice, AgreesWithTheCpuOnRealClips) {
   SKIP_WITHOUT_REAL_DATA();
   for (const char* clip : {"holo_table", "synth_coffee"}) {
     EXPECT_NEAR(jaccard_on_real_clip(*backend_, clip, kRobust.method),
-                jaccard_on_real_clip(*make_cpu_backend(), clip, kRobust.method), 1)
+                jaccard_on_real_clip(*machine_devices().open("cpu"), clip, kRobust.method), 1)
         << clip;
   }
 }
 
 TEST(RobustTrackerOnOpenCl, MorePointsCompileNothingAndMoreFramesAllocateNothing) {
   test::DeviceWatch watch;
-  const auto backend = make_device_backend(test::watched_opencl_device(watch));
+  const auto backend = make_device_backend(test::watched_opencl_device(watch), machine_devices().methods());
   const CrossingBar scene{{{96, 64}}, 40, 20};
   track(*backend, scene.frames(2), scattered_queries(scene.behind.size, 3, 5), kRobust);
   const int loads = watch.loads;
@@ -181,7 +181,7 @@ TEST(RobustTrackerOnCpu, BeatsOpenCvOnEveryRealClip) {
       {"box_planar", 61.8}, {"desk_rgbd", 81.5}, {"holo_table", 25.3}, {"synth_coffee", 40.5}};
   double sum = 0;
   for (const auto& [clip, peer] : opencv) {
-    const double jaccard = jaccard_on_real_clip(*make_cpu_backend(), clip, kRobust.method);
+    const double jaccard = jaccard_on_real_clip(*machine_devices().open("cpu"), clip, kRobust.method);
     EXPECT_GT(jaccard, peer) << clip;
     sum += jaccard;
   }
@@ -209,7 +209,8 @@ TEST(RobustTrackerOnCpu, BeatsTheFastMethodOnTheSampleScene) {
     }
   }
   const auto jaccard = [&](TrackMethod method) {
-    const std::vector<Track> tracks = track(*make_cpu_backend(), numbered(frames), queries, {method});
+    const std::vector<Track> tracks =
+        track(*machine_devices().open("cpu"), numbered(frames), queries, {method});
     return score_tracks(queries, pointers_to(tracks), truth, scene.settings().size, range)->average_jaccard;
   };
   const double robust = jaccard(TrackMethod::robust);
@@ -220,7 +221,7 @@ TEST(RobustTrackerOnCpu, BeatsTheFastMethodOnTheSampleScene) {
 TEST(RobustTrackerOnCpu, EveryVectorWidthAgrees) {
   const std::vector<Frame> frames = CrossingBar{{{161, 123}}, 60, 45}.frames(7);
   const std::vector<Query> queries = scattered_queries(frames[0].size(), 20, 20);
-  const auto backend = make_cpu_backend();
+  const auto backend = machine_devices().open("cpu");
   const std::vector<Track> widest = track(*backend, frames, queries, kRobust);
   for (const SimdLevel level : {SimdLevel::baseline, SimdLevel::sse4, SimdLevel::avx2, SimdLevel::avx512}) {
     limit_simd_level(level);

@@ -1,5 +1,5 @@
+#include "app/operators.h"
 #include "core/base/simd.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/devices.h"
 #include "tests/support/tracking.h"
@@ -85,14 +85,14 @@ TEST_P(FastTracker, BeatsOpenCvOnRealClipsAndAgreesWithTheCpu) {
   const double jaccard = mean_jaccard(*backend_, kFast.method);
   EXPECT_GE(jaccard, 53);
   if (backend_->info().has_queues()) {
-    EXPECT_NEAR(jaccard, mean_jaccard(*make_cpu_backend(), kFast.method), 1);
+    EXPECT_NEAR(jaccard, mean_jaccard(*machine_devices().open("cpu"), kFast.method), 1);
   }
 }
 
 TEST(FastTrackerOnCpu, EveryVectorWidthAgrees) {
   const MovingTexture texture{{161, 123}};
   const std::vector<Query> queries = scattered_queries(texture.size, 20, 12);
-  const auto backend = make_cpu_backend();
+  const auto backend = machine_devices().open("cpu");
   const std::vector<Track> widest = track(*backend, texture.frames(3), queries, {TrackMethod::fast});
   for (const SimdLevel level : {SimdLevel::baseline, SimdLevel::sse4, SimdLevel::avx2, SimdLevel::avx512}) {
     limit_simd_level(level);

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "app/operators.h"
 #include "core/base/memory_source.h"
 #include "core/base/thread_pool.h"
 #include "core/ops/track/compute/track_stage.h"
-#include "core/pipeline/cpu_backend.h"
 #include "core/pipeline/frame_cache.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/expect_error.h"
@@ -42,9 +42,11 @@ class CountingSource final : public FrameSource {
   int next_ = 0;
 };
 
-Profile run(FrameSource& source, const std::vector<Query>& queries, const RunOptions& options = {}) {
+Profile run(FrameSource& source, const std::vector<Query>& queries, const RunOptions& options = {},
+            const PipelineParams& params = {}) {
   Recorder recorder;
-  track_queries(source, *make_cpu_backend(), queries, source.info().all_frames(), {}, options, recorder);
+  track_queries(source, *machine_devices().open("cpu"), queries, source.info().all_frames(), {}, options,
+                recorder, params);
   return recorder.finish();
 }
 
@@ -55,13 +57,12 @@ std::vector<int> frames_of(const Profile& profile) {
 }
 
 TEST(Pipeline, GoesForwardsFromTheFirstQueryThenBackwardsFromTheLast) {
-  for (const char* prefetch : {"0", "1", "4"}) {
+  for (const int prefetch : {0, 1, 4}) {
     CountingSource source(5);
-    RunOptions options;
-    options.settings.set("prefetch", prefetch);
-    EXPECT_EQ(frames_of(run(source, {{"a", {3, 9, 9}}, {"b", {2, 9, 9}}}, options)),
+    EXPECT_EQ(frames_of(run(source, {{"a", {3, 9, 9}}, {"b", {2, 9, 9}}}, {}, {.prefetch = prefetch})),
               (std::vector{2, 3, 4, 3, 2, 1, 0}));
-    EXPECT_EQ(frames_of(run(source, {{"a", {0, 9, 9}}}, options)), (std::vector{0, 1, 2, 3, 4}));
+    EXPECT_EQ(frames_of(run(source, {{"a", {0, 9, 9}}}, {}, {.prefetch = prefetch})),
+              (std::vector{0, 1, 2, 3, 4}));
   }
 }
 
@@ -107,7 +108,7 @@ TEST(TrackStage, FollowsEachCorrectionAwayFromTheQuery) {
   query.place({2, 110, 80});
   Recorder recorder;
   const Track track =
-      track_queries(source, *make_cpu_backend(), {&query, 1}, {0, 9}, {}, {}, recorder).front();
+      track_queries(source, *machine_devices().open("cpu"), {&query, 1}, {0, 9}, {}, {}, recorder).front();
   for (int frame = 0; frame < 9; ++frame) {
     const Anchor followed = frame <= 2 ? query.corrections[0] : frame >= 7 ? query.corrections[1] : query.at;
     EXPECT_NEAR(track.at(frame)->x, texture.moved(followed, frame).x, 0.2) << frame;

@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
+#include "app/operators.h"
 #include "core/media/texture_clip.h"
 #include "core/run/experiments/cases.h"
 #include "core/run/experiments/sweep.h"
 #include "core/run/experiments/trial.h"
 #include "core/run/stage_kind.h"
-#include "cuda/machine_devices.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
 
@@ -122,7 +122,7 @@ TEST(Cases, ReallyRunTheSlowWayAndTheCuredWay) {
   const auto compiles = [](const Span& span) { return span.action == Action::compile; };
   for (const Case& which : cases()) {
     SCOPED_TRACE(which.name);
-    const CaseResult result = run_case(which, MachineDevices(), "opencl", {});
+    const CaseResult result = run_case(which, machine_devices(), "opencl", {});
     const SavedRun& before = result.runs.front();
     const SavedRun& after = result.runs.back();
     EXPECT_EQ(result.plot.bars.size(), result.runs.size());

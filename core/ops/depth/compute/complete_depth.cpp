@@ -16,7 +16,7 @@ Image<float> copy_of(ImageView<const float> map) {
 
 CompletedDepth complete_depth(Backend& backend, const DepthJob& job, const Frame& frame,
                               const Image<float>& sparse, Recorder& recorder, int steps,
-                              const RunOptions& options) {
+                              const PipelineParams& params) {
   CompletedDepth completed;
   MemorySource source(std::vector(steps, frame));
   DepthStage stage(
@@ -26,7 +26,7 @@ CompletedDepth complete_depth(Backend& backend, const DepthJob& job, const Frame
         if (job.reads_depth) completed.metres = copy_of(dense.metres);
         if (job.reads_confidence) completed.confidence = copy_of(dense.confidence);
       });
-  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, options, recorder);
+  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, {}, recorder, params);
   return completed;
 }
 

@@ -13,6 +13,6 @@ struct CompletedDepth {
 // Runs the pipeline over one picture that is in memory, `steps` times over. Gives what the job reads.
 CompletedDepth complete_depth(Backend& backend, const DepthJob& job, const Frame& frame,
                               const Image<float>& sparse, Recorder& recorder, int steps = 1,
-                              const RunOptions& options = {});
+                              const PipelineParams& params = {});
 
 }  // namespace phaselens

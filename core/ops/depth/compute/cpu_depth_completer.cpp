@@ -2,6 +2,7 @@
 
 #include "core/ops/depth/compute/depth_completer.h"
 #include "core/ops/depth/compute/depth_passes.h"
+#include "core/ops/depth/depth.h"
 
 namespace phaselens {
 namespace {
@@ -40,6 +41,8 @@ class CpuDepthCompleter final : public DepthCompleter {
       spread_planes();
     }
   }
+
+  HandedDepth hand_on(Handoff /*handoff*/) override { return {work_.depth.data()}; }
 
   DenseDepth result() const override {
     const auto stride = static_cast<std::ptrdiff_t>(size_.width * sizeof(float));
@@ -138,6 +141,11 @@ class CpuDepthCompleter final : public DepthCompleter {
 std::unique_ptr<DepthCompleter> make_cpu_depth_completer(const DepthJob& job, ThreadPool& pool,
                                                          Recorder& recorder) {
   return std::make_unique<CpuDepthCompleter>(job, pool, recorder);
+}
+
+void add_cpu_depth_methods(MethodRegistry& methods) {
+  methods.add<DepthCompleter, CpuContext>("fast", make_cpu_depth_completer);
+  methods.add<DepthCompleter, CpuContext>("guided", make_cpu_depth_completer);
 }
 
 }  // namespace phaselens

@@ -4,6 +4,7 @@
 
 #include "core/base/frame.h"
 #include "core/base/thread_pool.h"
+#include "core/pipeline/pipeline_params.h"
 #include "core/profile/recorder.h"
 
 namespace phaselens {
@@ -17,6 +18,8 @@ struct DepthJob {
   // What nobody reads stays on the device.
   bool reads_depth = true;
   bool reads_confidence = true;
+
+  std::string_view method_name() const { return method == DepthMethod::fast ? "fast" : "guided"; }
 };
 
 // What the job does not read may be empty.
@@ -25,15 +28,27 @@ struct DenseDepth {
   ImageView<const float> confidence;  // from 0 to 1
 };
 
+// Packed metres for a later stage: on the host, or else on the device.
+struct HandedDepth {
+  const float* on_host = nullptr;
+  void* on_device = nullptr;
+};
+
 // Makes sparse depth dense. It allocates only for a frame that is larger than all before.
 class DepthCompleter {
  public:
+  static constexpr std::string_view kOperator = "depth";
+  using Job = DepthJob;
+
   virtual ~DepthCompleter() = default;
 
   // `sparse` has the frame's size and at least one sample. It holds metres, and 0 where there is none.
   virtual void launch(const Frame& frame, const Image<float>& sparse) = 0;
 
-  // Valid once the backend has finished the step.
+  // The depth just launched, until the next launch.
+  virtual HandedDepth hand_on(Handoff handoff) = 0;
+
+  // Of the step that the backend finished last.
   virtual DenseDepth result() const = 0;
 };
 

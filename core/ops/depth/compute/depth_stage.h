@@ -19,10 +19,12 @@ class DepthStage final : public ForwardStage {
 
   bool uses_planes() const override { return job_.method == DepthMethod::guided; }
   bool takes_any_size() const override { return true; }
+  bool overlaps_steps() const override { return true; }
+  HandedDepth hand_on() { return completer_->hand_on(handoff()); }
   void end_run() noexcept override { completer_.reset(); }
 
  private:
-  void begin(Backend& backend, Size /*picture*/) override { completer_ = backend.make_depth_completer(job_); }
+  void begin(Backend& backend, Size /*picture*/) override { completer_ = backend.make<DepthCompleter>(job_); }
   void launch_frame(const Frame& frame) override { completer_->launch(frame, supply_(frame)); }
   void collect_frame(const Frame& frame) override {
     if (sink_) sink_(frame, completer_->result());

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <deque>
+
 #include "core/base/error.h"
 #include "core/ops/depth/compute/depth_settings.h"
 #include "core/ops/depth/compute/depth_stage.h"
@@ -84,22 +86,22 @@ class DepthTask final : public StageTask {
   }
 
   const Image<float>& read(const Frame& frame) {
-    measured_ = queue_.take(frame);
+    const DepthFrame& measured = in_flight_.emplace_back(queue_.take(frame));
     const ScopedSpan span(context_.recorder, kCheck);
-    if (facts_.empty()) check_scales(frame);
-    facts_[frame.index] = {measured_.sparse.scale, measure_range(measured_.sparse.metres)};
-    return measured_.sparse.metres;
+    if (facts_.empty()) check_scales(frame, measured);
+    facts_[frame.index] = {measured.sparse.scale, measure_range(measured.sparse.metres)};
+    return measured.sparse.metres;
   }
 
-  void check_scales(const Frame& frame) {
+  void check_scales(const Frame& frame, const DepthFrame& measured) {
     // Only before thinning does depth show how dense it is.
     const bool is_thinned = settings_.integer("sample") > 0;
-    sparse_doubt_ = doubt_scale(
-        measured_.source.path, is_thinned ? inputs_.read_sparse(frame.index, frame.size()) : measured_.sparse,
-        settings_.real("depth-scale") > 0);
+    sparse_doubt_ = doubt_scale(measured.source.path,
+                                is_thinned ? inputs_.read_sparse(frame.index, frame.size()) : measured.sparse,
+                                settings_.real("depth-scale") > 0);
     if (settings_.text("truth").empty()) return;
-    const DepthRange sparse = measure_range(measured_.sparse.metres);
-    const DepthRange truth = measure_range(measured_.truth.metres);
+    const DepthRange sparse = measure_range(measured.sparse.metres);
+    const DepthRange truth = measure_range(measured.truth.metres);
     constexpr float kTellingRatio = 3;
     if ((truth.nearest > kTellingRatio * sparse.nearest &&
          truth.farthest > kTellingRatio * sparse.farthest) ||
@@ -107,11 +109,13 @@ class DepthTask final : public StageTask {
          sparse.farthest > kTellingRatio * truth.farthest)) {
       truth_doubt_ = fmt::format(
           "{}: at scale {} the truth spans {:.4g} to {:.4g} m, unlike the sparse depth. Check --truth-scale.",
-          settings_.text("truth"), measured_.truth.scale, truth.nearest, truth.farthest);
+          settings_.text("truth"), measured.truth.scale, truth.nearest, truth.farthest);
     }
   }
 
   void collect(const Frame& frame, const DenseDepth& dense) {
+    measured_ = std::move(in_flight_.front());
+    in_flight_.pop_front();
     if (measured_.truth.metres.size().area() > 0) {
       const ScopedSpan span(context_.recorder, kScore);
       facts_[frame.index].score = score_depth(dense.metres, measured_.truth.metres.view());
@@ -162,7 +166,8 @@ class DepthTask final : public StageTask {
   std::optional<DepthOutput> output_;
   std::optional<DepthStage> stage_;
   std::optional<DepthNetwork> network_;
-  DepthFrame measured_;
+  std::deque<DepthFrame> in_flight_;
+  DepthFrame measured_;  // of the frame collected last
   std::map<int, DepthFacts> facts_;
   std::string sparse_doubt_;
   std::string truth_doubt_;

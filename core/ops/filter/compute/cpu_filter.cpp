@@ -2,6 +2,8 @@
 #include "core/ops/filter/compute/cpu_lattice_sums.h"
 #include "core/ops/filter/compute/lattice_builder.h"
 #include "core/ops/filter/compute/picture_filter.h"
+#include "core/ops/filter/compute/raster_frames.h"
+#include "core/ops/filter/filter.h"
 
 namespace phaselens {
 namespace {
@@ -13,7 +15,8 @@ class CpuFilter final : public PictureFilter {
         recorder_(recorder),
         bilateral_(pool, recorder),
         builder_(pool, recorder),
-        sums_(pool, recorder) {}
+        sums_(pool, recorder),
+        frames_(recorder, Phase::kernel) {}
 
   void launch(const FilterInput& input, bool is_guide_new) override {
     const RasterLayout layout = result_layout(job_, input);
@@ -29,6 +32,8 @@ class CpuFilter final : public PictureFilter {
     }
   }
 
+  Frame hand_on(Handoff /*handoff*/) override { return frames_.convert(result_.pixels); }
+
   FilterResult result() const override { return result_; }
 
  private:
@@ -42,6 +47,7 @@ class CpuFilter final : public PictureFilter {
   CpuBilateral bilateral_;
   LatticeBuilder builder_;
   CpuLatticeSums sums_;
+  RasterFrames frames_;
   ScratchArray<std::uint8_t> pixels_;
   FilterResult result_;
 };
@@ -50,6 +56,11 @@ class CpuFilter final : public PictureFilter {
 
 std::unique_ptr<PictureFilter> make_cpu_filter(const FilterJob& job, ThreadPool& pool, Recorder& recorder) {
   return std::make_unique<CpuFilter>(job, pool, recorder);
+}
+
+void add_cpu_filter_methods(MethodRegistry& methods) {
+  methods.add<PictureFilter, CpuContext>("bilateral", make_cpu_filter);
+  methods.add<PictureFilter, CpuContext>("lattice", make_cpu_filter);
 }
 
 }  // namespace phaselens

@@ -23,6 +23,8 @@ struct FilterJob {
   // Otherwise a device keeps the result to itself.
   bool is_read_back = true;
   std::string guide_name = {};  // for messages
+
+  std::string_view method_name() const { return method == FilterMethod::lattice ? "lattice" : "bilateral"; }
 };
 
 // Throws Error if the window would be unreasonably large.

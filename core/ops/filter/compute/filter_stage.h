@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "core/ops/filter/compute/picture_filter.h"
@@ -25,18 +26,23 @@ class FilterStage final : public ForwardStage {
 
   bool uses_planes() const override { return feed_.uses_planes; }
   bool takes_any_size() const override { return feed_.takes_any_size; }
+  bool overlaps_steps() const override { return !job_.is_table_on_host; }
+  bool makes_picture() const override { return !readers().empty(); }
+  std::optional<Frame> picture(const Frame& launched) override;
   void end_run() noexcept override;
 
  private:
-  void begin(Backend& backend, Size /*picture*/) override { filter_ = backend.make_filter(job_); }
+  void begin(Backend& backend, Size /*picture*/) override { filter_ = backend.make<PictureFilter>(job_); }
+  void restart() override { last_input_.reset(); }
   void launch_frame(const Frame& frame) override;
-  void collect_frame(const Frame& frame) override { sink_(frame.index, *input_, filter_->result()); }
+  void collect_frame(const Frame& frame) override;
 
   FilterJob job_;
   Feed feed_;
   Sink sink_;
   std::unique_ptr<PictureFilter> filter_;
-  std::optional<FilterInput> input_;  // kept, for the next guide to be compared with
+  std::optional<FilterInput> last_input_;  // for the next guide to be compared with
+  std::deque<FilterInput> in_flight_;
 };
 
 }  // namespace phaselens

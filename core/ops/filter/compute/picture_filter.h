@@ -6,6 +6,7 @@
 #include "core/base/thread_pool.h"
 #include "core/ops/filter/compute/filter_settings.h"
 #include "core/ops/filter/compute/raster.h"
+#include "core/pipeline/pipeline_params.h"
 #include "core/profile/recorder.h"
 
 namespace phaselens {
@@ -29,12 +30,18 @@ struct FilterResult {
 // It allocates at its first call, and after that only for an input that needs more room.
 class PictureFilter {
  public:
+  static constexpr std::string_view kOperator = "filter";
+  using Job = FilterJob;
+
   virtual ~PictureFilter() = default;
 
   // `is_guide_new` is false if the guide has the same pixels as in the call before.
   virtual void launch(const FilterInput& input, bool is_guide_new) = 0;
 
-  // Valid once the backend has finished the step.
+  // The result just launched, rounded to a picture for a later stage. It has one or three channels.
+  virtual Frame hand_on(Handoff handoff) = 0;
+
+  // Of the step that the backend finished last.
   virtual FilterResult result() const = 0;
 };
 

@@ -21,6 +21,8 @@ struct Raster {
   float highest = 255;
   std::shared_ptr<const Surface> surface = {};
   std::shared_ptr<const void> owner = {};
+  // In place of the pixels: where an earlier stage has left them on the device, packed.
+  void* on_device = nullptr;
 
   Size size() const { return {layout.width, layout.height}; }
 };

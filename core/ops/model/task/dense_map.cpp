@@ -169,7 +169,7 @@ DenseMap DenseNetwork::map_of(const Tensor& output) const {
 
 DenseMap DenseNetwork::run_alone(const Frame& frame) {
   if (!pool_) {
-    network_.open(std::nullopt);
+    network_.open(nullptr);
     pool_.emplace(1);
     feed_.begin(
         [this](const PreprocessPlan& plan) { return make_cpu_preprocessor({plan}, *pool_, recorder_); });

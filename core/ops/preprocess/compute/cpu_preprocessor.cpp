@@ -2,6 +2,7 @@
 
 #include "core/ops/preprocess/compute/pixel_rows.h"
 #include "core/ops/preprocess/compute/preprocessor.h"
+#include "core/ops/preprocess/preprocess.h"
 
 namespace phaselens {
 namespace {
@@ -178,6 +179,11 @@ std::unique_ptr<Preprocessor> make_cpu_preprocessor(const PreprocessJob& job, Th
   const ScopedSpan span(recorder, kAllocate);
   if (job.is_fused) return std::make_unique<FusedPreprocessor>(job.plan, pool, recorder);
   return std::make_unique<StepwisePreprocessor>(job.plan, pool, recorder);
+}
+
+void add_cpu_preprocess_methods(MethodRegistry& methods) {
+  methods.add<Preprocessor, CpuContext>("fused", make_cpu_preprocessor);
+  methods.add<Preprocessor, CpuContext>("steps", make_cpu_preprocessor);
 }
 
 }  // namespace phaselens

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/ops/preprocess/compute/preprocessor.h"
 #include "core/pipeline/forward_stage.h"
 
 namespace phaselens {
@@ -16,10 +17,13 @@ class PreprocessStage final : public ForwardStage {
   PreprocessStage(const Settings& settings, Size picture, FrameRange frames, Sink sink = {});
 
   bool skips(int frame) const override;
+  bool overlaps_steps() const override { return true; }
   void end_run() noexcept override { preprocessor_.reset(); }
 
  private:
-  void begin(Backend& backend, Size /*picture*/) override { preprocessor_ = backend.make_preprocessor(job_); }
+  void begin(Backend& backend, Size /*picture*/) override {
+    preprocessor_ = backend.make<Preprocessor>(job_);
+  }
   void launch_frame(const Frame& frame) override { preprocessor_->launch(frame); }
   void collect_frame(const Frame& frame) override;
 

@@ -14,16 +14,21 @@ struct PreprocessJob {
   bool is_fused = true;
   // Otherwise a device keeps the tensor to itself, as it would for a network.
   bool is_read_back = true;
+
+  std::string_view method_name() const { return is_fused ? "fused" : "steps"; }
 };
 
 // Turns frames into a network's input. It allocates only when it is made.
 class Preprocessor {
  public:
+  static constexpr std::string_view kOperator = "preprocess";
+  using Job = PreprocessJob;
+
   virtual ~Preprocessor() = default;
 
   virtual void launch(const Frame& frame) = 0;
 
-  // The crops one after another, valid once the backend has finished the step.
+  // The crops one after another, of the step that the backend finished last.
   virtual std::span<const float> tensor() const = 0;
   // Where a device keeps them. Only on CUDA is this an address, for other work in the same stream.
   virtual const void* device_tensor() const { return nullptr; }

@@ -85,7 +85,7 @@ Tensor PictureInput::tensor(std::span<const float> values, Size size, int frames
 
 void PictureFeed::begin(Backend& backend, bool stays_on_device) {
   begin([&backend, stays_on_device](const PreprocessPlan& plan) {
-    return backend.make_preprocessor({.plan = plan, .is_read_back = !stays_on_device});
+    return backend.make<Preprocessor>({.plan = plan, .is_read_back = !stays_on_device});
   });
   stays_on_device_ = stays_on_device;
 }

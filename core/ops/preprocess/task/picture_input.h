@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/inference/network.h"
+#include "core/ops/preprocess/compute/preprocessor.h"
 
 namespace phaselens {
 

@@ -6,6 +6,7 @@
 #include "core/ops/sparse/compute/cpu_layers.h"
 #include "core/ops/sparse/compute/mask_reducer.h"
 #include "core/ops/sparse/compute/motion_finder.h"
+#include "core/ops/sparse/sparse.h"
 
 namespace phaselens {
 namespace {
@@ -52,6 +53,8 @@ class CpuSparseConvolver final : public SparseConvolver {
     const ScopedSpan span(recorder_, kMotion);
     motion_->follow(before);
   }
+
+  void forget_motion() override { motion_->forget(); }
 
   void take_input(const Frame& frame) override {
     input_.values = frame.tensor;
@@ -156,6 +159,10 @@ std::unique_ptr<SparseConvolver> make_cpu_sparse_convolver(const SparseJob& job,
                                                            Recorder& recorder) {
   const ScopedSpan span(recorder, kAllocate);
   return std::make_unique<CpuSparseConvolver>(job, pool, recorder);
+}
+
+void add_cpu_sparse_methods(MethodRegistry& methods) {
+  methods.add<SparseConvolver, CpuContext>("blocks", make_cpu_sparse_convolver);
 }
 
 }  // namespace phaselens

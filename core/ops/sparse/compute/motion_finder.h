@@ -24,6 +24,7 @@ class MotionFinder {
   MotionFinder(const MotionPlan& plan, ThreadPool& pool);
 
   void follow(const Frame& before);
+  void forget() { has_before_ = false; }
   // What moved since the frame before; nothing on the first. Valid until the next call.
   MaskLevels find(const Frame& frame);
 

@@ -33,6 +33,7 @@ struct SparseJob {
   // Otherwise it is only shown, so memory need not be paged in before the first frame.
   bool is_timed = true;
 
+  static std::string_view method_name() { return "blocks"; }
   bool is_dense() const { return grids.empty(); }
   bool finds_motion() const { return !is_dense() && mask == MaskOrigin::motion; }
   std::size_t input_values() const { return size.area() * stack.inputs(); }
@@ -51,16 +52,21 @@ struct SparseResult {
 // Runs layers on the blocks that a mask marks. Other pixels are zero, or the input's if it is added.
 class SparseConvolver {
  public:
+  static constexpr std::string_view kOperator = "sparse";
+  using Job = SparseJob;
+
   virtual ~SparseConvolver() = default;
 
   // Makes this the frame that the next one's motion is measured from. Its planes must be on the host.
   virtual void follow(const Frame& before) = 0;
+  // Nothing moves on the next frame.
+  virtual void forget_motion() = 0;
   // Turns the step's frame into the input tensor.
   virtual void take_input(const Frame& frame) = 0;
   // Makes or takes the mask, reduces it and convolves. Frame and mask must last until the result is used.
   virtual void launch(const Frame& frame, MaskLevels given_mask) = 0;
 
-  // Valid once the backend has finished the step.
+  // Of the step that the backend finished last.
   virtual SparseResult result() const = 0;
 };
 

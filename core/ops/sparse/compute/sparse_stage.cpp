@@ -3,14 +3,22 @@
 namespace phaselens {
 
 SparseStage::SparseStage(SparseJob job, FrameRange frames, Links links)
-    : ForwardStage({frames.begin - (links.leads_in ? 1 : 0), frames.end}),
-      job_(std::move(job)),
-      first_frame_(frames.begin),
-      links_(std::move(links)) {}
+    : ForwardStage(frames), job_(std::move(job)), links_(std::move(links)) {
+  SparseStage::set_frames(frames);
+}
+
+void SparseStage::set_frames(FrameRange frames) {
+  first_frame_ = frames.begin;
+  ForwardStage::set_frames({std::max(0, frames.begin - (links_.leads_in ? 1 : 0)), frames.end});
+}
 
 void SparseStage::begin(Backend& backend, Size /*picture*/) {
-  convolver_ = backend.make_sparse_convolver(job_);
-  if (links_.frame_before) convolver_->follow(links_.frame_before());
+  convolver_ = backend.make<SparseConvolver>(job_);
+}
+
+void SparseStage::restart() {
+  if (!job_.finds_motion()) return;
+  links_.frame_before ? convolver_->follow(links_.frame_before()) : convolver_->forget_motion();
 }
 
 void SparseStage::launch_frame(const Frame& frame) {

@@ -31,15 +31,21 @@ class SparseStage final : public ForwardStage {
   const SparseJob& job() const { return job_; }
 
   bool uses_planes() const override { return job_.finds_motion() || !links_.has_exact_input; }
+  // The lists and masks of one frame are kept only once.
+  bool overlaps_steps() const override {
+    return !job_.syncs_on_host && job_.read_back != SparseReadBack::everything;
+  }
+  void set_frames(FrameRange frames) override;
   void end_run() noexcept override { convolver_.reset(); }
 
  private:
   void begin(Backend& backend, Size picture) override;
+  void restart() override;
   void launch_frame(const Frame& frame) override;
   void collect_frame(const Frame& frame) override;
 
   SparseJob job_;
-  int first_frame_;
+  int first_frame_ = 0;
   Links links_;
   std::unique_ptr<SparseConvolver> convolver_;
 };

@@ -66,10 +66,10 @@ class SparseTask final : public StageTask {
         return masks_->at(frame);
       };
     }
-    if (!job.finds_motion() || context_.frames.begin == 0 || context_.clip.info().is_live) return links;
+    if (!job.finds_motion() || context_.clip.info().is_live) return links;
     // The window has the frame before at hand. In a timed run it would be a step with almost no work.
     links.leads_in = static_cast<bool>(context_.on_result);
-    if (!links.leads_in) links.frame_before = [this] { return frame_before(); };
+    if (!links.leads_in && context_.frames.begin > 0) links.frame_before = [this] { return frame_before(); };
     return links;
   }
 

@@ -28,9 +28,11 @@ LapTimes& LapTimes::operator+=(const LapTimes& other) {
 
 SparseRace::SparseRace(const StudyContext& context, std::span<const SparseJob> jobs) : context_(context) {
   try {
-    context.backend.begin_run(
-        recorder_, {context.pipeline.integer("threads"), context.pipeline.text("staging") == "pinned"});
-    for (const SparseJob& job : jobs) convolvers_.push_back(context.backend.make_sparse_convolver(job));
+    PipelineParams params = PipelineParams::from(context.pipeline);
+    params.in_flight = 1;
+    params.blocking_launches = false;
+    context.backend.begin_run(recorder_, params);
+    for (const SparseJob& job : jobs) convolvers_.push_back(context.backend.make<SparseConvolver>(job));
   } catch (...) {
     context.backend.end_run();
     throw;
@@ -42,9 +44,10 @@ SparseRace::~SparseRace() { context_.backend.end_run(); }
 void SparseRace::show(Frame frame) {
   context_.clip.info().require_own_size(frame);
   frame_ = std::move(frame);
-  context_.backend.send(frame_, recorder_.current_step(), true);
+  context_.backend.send(frame_, recorder_.current_step(), true, false);
   context_.backend.begin_step();
   for (const auto& convolver : convolvers_) convolver->take_input(frame_);
+  context_.backend.end_step();
   context_.backend.finish_step();
   recorder_.complete_step(frame_.index);
 }
@@ -57,6 +60,7 @@ LapTimes SparseRace::lap(int job, const std::function<MaskLevels()>& get_mask) {
   const MaskLevels mask = get_mask ? get_mask() : MaskLevels();
   LapTimes times{.making_mask = get_mask ? to_milliseconds(host_now() - start) : 0};
   convolvers_[job]->launch(frame_, mask);
+  context_.backend.end_step();
   context_.backend.finish_step();
   times.wall = to_milliseconds(host_now() - start);
   recorder_.complete_step(frame_.index);

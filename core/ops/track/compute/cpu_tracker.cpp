@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/ops/track/compute/lucas_kanade.h"
 #include "core/ops/track/compute/robust/steps.h"
+#include "core/ops/track/track.h"
 
 namespace phaselens {
 namespace {
@@ -17,6 +19,7 @@ const Activity kBuildPyramid{Phase::kernel, "track", "build_pyramid"};
 const Activity kTrackFast{Phase::kernel, "track", "track_fast"};
 const Activity kFollowSupports{Phase::kernel, "track", "follow_supports"};
 const Activity kFitLayers{Phase::kernel, "track", "fit_layers"};
+const Activity kResetPoints{Phase::host, "track", "reset points"};
 const Activity kTrackRobust{Phase::kernel, "track", "track_robust"};
 
 // What both methods keep: two pyramids, the seeds and the latest samples.
@@ -26,10 +29,13 @@ class CpuTracker : public PointTracker {
       : settings_(settings), pool_(pool), recorder_(recorder) {}
 
   void begin_pass(Size picture, std::span<const TrackSeed> seeds) final {
-    const ScopedSpan span(recorder_, kAllocate);
-    picture_ = picture;
-    previous_ = Pyramid(picture);
-    current_ = Pyramid(picture);
+    // A later pass reuses the memory.
+    const bool grows = picture != picture_ || seeds.size() > seeds_.capacity();
+    const ScopedSpan span(recorder_, grows ? kAllocate : kResetPoints);
+    if (std::exchange(picture_, picture) != picture) {
+      previous_ = Pyramid(picture);
+      current_ = Pyramid(picture);
+    }
     seeds_.assign(seeds.begin(), seeds.end());
     samples_.assign(seeds.size(), {});
     allocate();
@@ -160,6 +166,11 @@ std::unique_ptr<PointTracker> make_cpu_tracker(const TrackSettings& settings, Th
                                                Recorder& recorder) {
   if (settings.method == TrackMethod::fast) return std::make_unique<FastCpuTracker>(settings, pool, recorder);
   return std::make_unique<RobustCpuTracker>(settings, pool, recorder);
+}
+
+void add_cpu_track_methods(MethodRegistry& methods) {
+  methods.add<PointTracker, CpuContext>("fast", make_cpu_tracker);
+  methods.add<PointTracker, CpuContext>("robust", make_cpu_tracker);
 }
 
 }  // namespace phaselens

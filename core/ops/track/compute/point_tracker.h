@@ -4,6 +4,7 @@
 
 #include "core/base/frame.h"
 #include "core/base/track_sample.h"
+#include "core/ops/track/compute/track_settings.h"
 
 namespace phaselens {
 
@@ -18,6 +19,9 @@ struct TrackSeed {
 // on its seed and on the frames from its first step on, never on other seeds or on earlier frames.
 class PointTracker {
  public:
+  static constexpr std::string_view kOperator = "track";
+  using Job = TrackSettings;
+
   virtual ~PointTracker() = default;
 
   // Seeds are sorted by first_step. All allocation and compiling happens here.
@@ -27,7 +31,7 @@ class PointTracker {
   // On its first step a point is visible, with confidence 1, exactly at its seed.
   virtual void launch(const Frame& frame, int step, int started) = 0;
 
-  // One sample per started seed, valid once the backend has finished the step.
+  // One sample per started seed, of the step that the backend finished last.
   virtual std::span<const TrackSample> samples() const = 0;
 
   // Whether the chroma planes must reach the device too.

@@ -15,6 +15,8 @@ struct TrackSettings {
 
   static TrackSettings from(const Settings& settings);
 
+  std::string_view method_name() const { return method == TrackMethod::fast ? "fast" : "robust"; }
+
   // Calls launch(first, count) for each chunk of `points`.
   template <class Launch>
   void for_each_chunk(int points, const Launch& launch) const {

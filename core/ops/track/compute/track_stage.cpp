@@ -42,7 +42,7 @@ FrameRange TrackStage::needs(Direction direction) const {
 void TrackStage::begin_pass(Backend& backend, const Pass& pass, Size picture) {
   pass_ = pass;
   started_ = 0;
-  tracker_.reset();
+  is_tracking_ = false;
   std::vector<TrackSeed> seeds;
   for (const Leg& leg : legs(pass.direction)) {
     seeds.push_back({leg.anchor.x, leg.anchor.y, pass.step_of(leg.anchor.frame)});
@@ -52,14 +52,15 @@ void TrackStage::begin_pass(Backend& backend, const Pass& pass, Size picture) {
     follower_->begin_pass(backend, pass, picture, seeds);
     return;
   }
-  tracker_ = backend.make_tracker(settings_);
+  if (!tracker_) tracker_ = backend.make<PointTracker>(settings_);
+  is_tracking_ = true;
   tracker_->begin_pass(picture, seeds);
 }
 
 void TrackStage::launch(const Frame& frame, int step) {
   const std::vector<Leg>& all = legs(pass_.direction);
   while (started_ < std::ssize(all) && pass_.step_of(all[started_].anchor.frame) <= step) ++started_;
-  if (tracker_) tracker_->launch(frame, step, started_);
+  if (is_tracking_) tracker_->launch(frame, step, started_);
   if (follower_ != nullptr && started_ > 0) follower_->launch(frame);
 }
 
@@ -69,9 +70,9 @@ void TrackStage::collect(const Frame& frame, int step) {
     if (leg.frames.contains(of_frame)) sink_(leg.query, of_frame, sample);
   };
   if (follower_ != nullptr && started_ > 0) follower_->collect(frame, step, started_, keep);
-  if (!tracker_) return;
+  if (!is_tracking_) return;
   const std::span<const TrackSample> samples = tracker_->samples();
-  for (int i = 0; i < started_; ++i) keep(i, frame.index, samples[i]);
+  for (int i = 0; i < std::ssize(samples); ++i) keep(i, frame.index, samples[i]);
 }
 
 void TrackStage::end_run() noexcept {
@@ -81,12 +82,12 @@ void TrackStage::end_run() noexcept {
 
 std::vector<Track> track_queries(FrameSource& source, Backend& backend, std::span<const Query> queries,
                                  FrameRange frames, const TrackSettings& settings, const RunOptions& options,
-                                 Recorder& recorder) {
+                                 Recorder& recorder, const PipelineParams& params) {
   std::vector<Track> tracks = empty_tracks(queries.size(), frames);
   TrackStage stage(queries, frames, settings, [&](int query, int frame, const TrackSample& sample) {
     tracks[query].set(frame, sample);
   });
-  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, options, recorder);
+  run_pipeline(source, backend, std::array<Stage*, 1>{&stage}, options, recorder, params);
   return tracks;
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/base/tracks.h"
+#include "core/ops/track/compute/point_tracker.h"
 #include "core/pipeline/pipeline.h"
 
 namespace phaselens {
@@ -35,9 +36,12 @@ class TrackStage final : public Stage {
 
   FrameRange needs(Direction direction) const override;
   void begin_pass(Backend& backend, const Pass& pass, Size picture) override;
-  bool uses_color() const override { return follower_ != nullptr || (tracker_ && tracker_->uses_color()); }
+  bool uses_color() const override {
+    return follower_ != nullptr || (is_tracking_ && tracker_->uses_color());
+  }
   bool uses_planes() const override { return !forward_.empty() || !backward_.empty(); }
   bool takes_any_size() const override { return !uses_planes(); }
+  bool overlaps_steps() const override { return follower_ == nullptr; }
   void launch(const Frame& frame, int step) override;
   void collect(const Frame& frame, int step) override;
   void end_run() noexcept override;
@@ -62,12 +66,13 @@ class TrackStage final : public Stage {
   std::vector<Leg> backward_;
   Pass pass_;
   std::unique_ptr<PointTracker> tracker_;
+  bool is_tracking_ = false;  // with the tracker, in this pass
   int started_ = 0;
 };
 
 // Tracks the queries through `frames` in a run of their own. The result is in their order.
 std::vector<Track> track_queries(FrameSource& source, Backend& backend, std::span<const Query> queries,
                                  FrameRange frames, const TrackSettings& settings, const RunOptions& options,
-                                 Recorder& recorder);
+                                 Recorder& recorder, const PipelineParams& params = {});
 
 }  // namespace phaselens

@@ -1,7 +1,9 @@
-#include "app/selftest/track_reference.h"
+#include "core/ops/track/compute/track_reference.h"
 
 #include <algorithm>
 #include <array>
+
+#include <fmt/core.h>
 
 #include "core/ops/track/compute/lk_rules.h"
 #include "core/ops/track/compute/pyramid_layout.h"
@@ -102,6 +104,19 @@ TrackSample reference_fast_step(const Frame& from, const Frame& to, float x, flo
   const Point returned = follow(to.y, from.y, there.position, 0).position;
   const float confidence = portable::lk_confidence({x, y}, there, returned, from.y.width, from.y.height);
   return {there.position.x, there.position.y, confidence, confidence > 0};
+}
+
+Outcome check_pyramid_levels(const Frame& frame,
+                             const std::function<const std::uint8_t*(std::size_t bytes)>& built) {
+  std::vector<std::uint8_t> bytes;
+  Image<std::uint8_t> level;
+  for (int i = 1; i < portable::pyramid_levels(frame.y.width, frame.y.height); ++i) {
+    level = reference_half(i == 1 ? frame.y : Plane(level.view()));
+    bytes.insert(bytes.end(), level.pixels().begin(), level.pixels().end());
+  }
+  const bool same = std::equal(bytes.begin(), bytes.end(), built(bytes.size()));
+  return {same, fmt::format("{} the reference at {}x{}", same ? "identical to" : "differs from",
+                            frame.y.width, frame.y.height)};
 }
 
 }  // namespace phaselens

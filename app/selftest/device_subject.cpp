@@ -1,4 +1,4 @@
-#include "app/selftest/subject.h"
+#include "app/selftest/device_subject.h"
 
 #include <algorithm>
 #include <map>
@@ -38,12 +38,16 @@ class NotingDevice final : public ForwardingDevice {
 
 }  // namespace
 
-std::unique_ptr<Device> Subject::open_device() { return std::make_unique<NotingDevice>(info_, kernels_run_); }
-
-std::unique_ptr<Backend> Subject::open_backend() {
-  return has_queues() ? make_device_backend(open_device()) : make_cpu_backend();
+std::unique_ptr<Device> DeviceSubject::open_device() {
+  return std::make_unique<NotingDevice>(info_, kernels_run_);
 }
 
-std::set<std::string> Subject::take_kernels_run() { return std::exchange(kernels_run_, {}); }
+std::unique_ptr<Backend> DeviceSubject::open_backend() {
+  return has_queues() ? make_device_backend(open_device(), methods_) : open_cpu_backend();
+}
+
+std::unique_ptr<Backend> DeviceSubject::open_cpu_backend() { return make_cpu_backend(methods_); }
+
+std::set<std::string> DeviceSubject::take_kernels_run() { return std::exchange(kernels_run_, {}); }
 
 }  // namespace phaselens

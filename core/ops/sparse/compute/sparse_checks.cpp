@@ -1,14 +1,13 @@
-#include "app/selftest/sparse_checks.h"
-
 #include <fmt/core.h>
 
 #include <random>
 
-#include "app/selftest/sparse_reference.h"
 #include "core/base/memory_source.h"
 #include "core/base/rgb_frame.h"
 #include "core/ops/sparse/compute/motion_finder.h"
+#include "core/ops/sparse/compute/sparse_reference.h"
 #include "core/ops/sparse/compute/sparse_stage.h"
+#include "core/ops/sparse/sparse.h"
 #include "core/pipeline/pipeline.h"
 
 namespace phaselens {

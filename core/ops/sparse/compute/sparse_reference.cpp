@@ -1,4 +1,4 @@
-#include "app/selftest/sparse_reference.h"
+#include "core/ops/sparse/compute/sparse_reference.h"
 
 namespace phaselens {
 namespace {

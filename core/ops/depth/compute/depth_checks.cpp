@@ -1,5 +1,3 @@
-#include "app/selftest/depth_checks.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +6,7 @@
 #include "core/ops/depth/compute/complete_depth.h"
 #include "core/ops/depth/compute/depth_metrics.h"
 #include "core/ops/depth/compute/depth_settings.h"
-#include "core/pipeline/cpu_backend.h"
+#include "core/ops/depth/depth.h"
 #include "core/sample/depth_scene.h"
 
 namespace phaselens {
@@ -117,7 +115,7 @@ void check_depth(Subject& device, bool small, Checklist& checklist) {
   if (device.has_queues()) {
     checklist.check("depth guided, scan lines", [&] {
       const CompletedDepth got = complete(opened(), guided, scene, scan);
-      const CompletedDepth on_cpu = complete(*make_cpu_backend(), guided, scene, scan);
+      const CompletedDepth on_cpu = complete(*device.open_cpu_backend(), guided, scene, scan);
       const Outcome confidence = agree(got.confidence, on_cpu.confidence, "the cpu's confidence");
       return confidence.passed ? agree(got.metres, on_cpu.metres, "the cpu") : confidence;
     });

@@ -1,14 +1,14 @@
-#include "app/selftest/filter_checks.h"
-
 #include <fmt/core.h>
 
 #include <numeric>
 #include <random>
 
-#include "app/selftest/filter_reference.h"
 #include "core/base/memory_source.h"
 #include "core/base/rgb_frame.h"
+#include "core/ops/filter/compute/filter_reference.h"
 #include "core/ops/filter/compute/filter_stage.h"
+#include "core/ops/filter/filter.h"
+#include "core/ops/preprocess/compute/preprocess_stage.h"
 #include "core/pipeline/pipeline.h"
 #include "core/sample/moving_texture.h"
 
@@ -64,6 +64,28 @@ double relative_error(std::span<const float> got, const std::vector<Number>& exp
     size += expected[i] * expected[i];
   }
   return std::sqrt(error / size);
+}
+
+// A later stage must see the same picture whichever way it is handed on.
+Outcome check_handoff(Subject& device, const Frame& frame, bool is_rounded) {
+  const auto seen_through = [&](Handoff handoff) {
+    std::vector<float> seen;
+    FilterStage filter({.sigma_color = 30, .is_rounded = is_rounded, .is_read_back = false}, {0, 1},
+                       {[](const Frame& source) { return FilterInput{raster_of(source)}; }},
+                       [](int, const FilterInput&, const FilterResult&) {});
+    const Settings whole = Settings(preprocess_spec()).set("size", "5").set("crop-size", "5");
+    PreprocessStage reader(whole, frame.size(), {0, 1}, [&](int, std::span<const float> tensor) {
+      seen.assign(tensor.begin(), tensor.end());
+    });
+    reader.read_from(filter, handoff);
+    MemorySource source({frame});
+    Recorder recorder;
+    run_pipeline(source, *device.open_backend(), std::array<Stage*, 2>{&filter, &reader}, {}, recorder);
+    return seen;
+  };
+  const std::vector<float> kept = seen_through(Handoff::device);
+  const bool same = !kept.empty() && kept == seen_through(Handoff::host);
+  return {same, same ? "identical to the picture sent through the host" : "differs through the host"};
 }
 
 class FilterChecks {
@@ -179,7 +201,11 @@ void check_filter(Subject& device, bool small, Checklist& checklist) {
   checklist.check("lattice, grey", [&] { return checks.lattice(grey_of(frame), 5); });
   checklist.check("lattice, adjoint", [&] { return checks.adjoint(); });
   if (device.has_queues()) checklist.check("lattice, table", [&] { return checks.host_table(30); });
+  if (device.has_queues())
+    checklist.check("filter, handed on", [&] { return check_handoff(device, frame, true); });
   if (small) return;
+  if (device.has_queues())
+    checklist.check("filter, floats handed on", [&] { return check_handoff(device, frame, false); });
   checklist.check("lattice, colour", [&] { return checks.lattice(yuv_of(frame), 2); });
   if (device.has_queues()) checklist.check("lattice, sparse table", [&] { return checks.host_table(1); });
   checklist.print_timings("bilateral, 640x480, radius 4", [&] {

@@ -1,64 +1,25 @@
-#include "app/selftest/track_checks.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "app/selftest/track_reference.h"
 #include "core/base/memory_source.h"
 #include "core/base/text.h"
 #include "core/ops/track/compute/pyramid.h"
+#include "core/ops/track/compute/track_reference.h"
 #include "core/ops/track/compute/track_stage.h"
+#include "core/ops/track/track.h"
 #include "core/sample/crossing_bar.h"
-#include "cuda/track/device_pyramids.h"
 
 namespace phaselens {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
-
-// Levels 1 and up, one after another.
-Bytes reference_levels(const Frame& frame) {
-  Bytes bytes;
-  Image<std::uint8_t> level;
-  for (int i = 1; i < portable::pyramid_levels(frame.y.width, frame.y.height); ++i) {
-    level = reference_half(i == 1 ? frame.y : Plane(level.view()));
-    bytes.insert(bytes.end(), level.pixels().begin(), level.pixels().end());
-  }
-  return bytes;
-}
-
-Bytes cpu_levels(const Frame& frame, std::size_t bytes) {
-  ThreadPool pool;
-  Pyramid pyramid(frame.size());
-  pyramid.build(frame, pool);
-  return {pyramid.level(1).data, pyramid.level(1).data + bytes};
-}
-
-Bytes device_levels(Subject& subject, const Frame& frame, std::size_t bytes) {
-  Recorder recorder;
-  TimedDevice device(subject.open_device());
-  device.begin_run(recorder);
-  DeviceFrames frames(device, MemoryKind::pinned);
-  DevicePyramids pyramids(device, frame.size());
-  const Buffer result = device.acquire(MemoryKind::pinned, bytes);
-  frames.send(frame, 0, false);
-  frames.advance();
-  pyramids.advance(frames.current());
-  device.download(result, pyramids.current(), bytes, "track", "download pyramid");
-  device.synchronize();
-  device.end_run();
-  return {result.host<std::uint8_t>(), result.host<std::uint8_t>() + bytes};
-}
-
-Outcome check_pyramid(Subject& device, Size size) {
+Outcome check_pyramid(Size size) {
   const Frame frame = MovingTexture{size}.frame(0);
-  const Bytes expected = reference_levels(frame);
-  const bool same = expected == (device.has_queues() ? device_levels(device, frame, expected.size())
-                                                     : cpu_levels(frame, expected.size()));
-  return {same, fmt::format("{} the reference at {}x{}", same ? "identical to" : "differs from", size.width,
-                            size.height)};
+  ThreadPool pool;
+  Pyramid pyramid(size);
+  pyramid.build(frame, pool);
+  return check_pyramid_levels(frame, [&](std::size_t /*bytes*/) { return pyramid.level(1).data; });
 }
 
 std::vector<Track> track(Subject& device, std::vector<Frame> frames, std::span<const Query> queries,
@@ -154,8 +115,8 @@ Profile time_tracking(Subject& device, TrackMethod method, int points) {
 void check_tracking(Subject& device, bool small, Checklist& checklist) {
   // Odd sizes, so that every level has a ragged edge.
   const Size size = small ? Size{83, 79} : Size{653, 491};
-  checklist.check("pyramid",
-                  [&] { return check_pyramid(device, small ? Size{163, 157} : Size{2203, 1301}); });
+  if (!device.has_queues())
+    checklist.check("pyramid", [&] { return check_pyramid(small ? Size{163, 157} : Size{2203, 1301}); });
   checklist.check("track fast, one step",
                   [&] { return check_against_reference(device, size, small ? 2 : 24); });
   checklist.check("track fast, known motion",

@@ -1,11 +1,10 @@
-#include "app/selftest/checklist.h"
+#include "core/selftest/checklist.h"
 
 #include <fmt/core.h>
 
 #include <map>
 
 #include "core/base/text.h"
-#include "cuda/runtime/probe_module.h"
 
 namespace phaselens {
 
@@ -23,18 +22,13 @@ void Checklist::check(std::string_view name, const std::function<Outcome()>& bod
   std::fflush(stdout);
 }
 
-void Checklist::check_coverage() {
+void Checklist::check_coverage(std::span<const std::string_view> kernels) {
   std::vector<std::string_view> missed;
-  int kernels = 0;
-  for (const KernelModule* module : all_kernel_modules()) {
-    if (module == &probe_module()) continue;
-    for (const KernelEntry& kernel : module->kernels) {
-      ++kernels;
-      if (!checked_kernels_.contains(std::string(kernel.name))) missed.push_back(kernel.name);
-    }
+  for (const std::string_view kernel : kernels) {
+    if (!checked_kernels_.contains(std::string(kernel))) missed.push_back(kernel);
   }
   check("every kernel", [&] {
-    return Outcome{missed.empty(), missed.empty() ? fmt::format("all {} ran in a check", kernels)
+    return Outcome{missed.empty(), missed.empty() ? fmt::format("all {} ran in a check", kernels.size())
                                                   : "not checked: " + join(missed, ", ")};
   });
 }

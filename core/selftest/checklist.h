@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "app/selftest/subject.h"
 #include "core/profile/summary.h"
+#include "core/selftest/subject.h"
 
 namespace phaselens {
 
@@ -19,8 +19,8 @@ class Checklist {
   explicit Checklist(Subject& subject) : subject_(subject) {}
 
   void check(std::string_view name, const std::function<Outcome()>& body);
-  // Passes if each kernel of each operator has done work for a check.
-  void check_coverage();
+  // Passes if each of these kernels has done work for a check.
+  void check_coverage(std::span<const std::string_view> kernels);
 
   // From now on, a kernel's time is printed beside what moving its bytes at this rate would take.
   void set_bandwidth(double bytes_per_second) { bandwidth_ = bytes_per_second; }

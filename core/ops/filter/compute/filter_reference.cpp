@@ -1,4 +1,4 @@
-#include "app/selftest/filter_reference.h"
+#include "core/ops/filter/compute/filter_reference.h"
 
 #include <cmath>
 

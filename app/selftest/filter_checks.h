@@ -1,9 +1,0 @@
-#pragma once
-
-#include "app/selftest/checklist.h"
-
-namespace phaselens {
-
-void check_filter(Subject& device, bool small, Checklist& checklist);
-
-}  // namespace phaselens

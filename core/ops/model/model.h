@@ -1,0 +1,9 @@
+#pragma once
+
+namespace phaselens {
+
+struct Operator;
+
+const Operator& model_operator();
+
+}  // namespace phaselens
