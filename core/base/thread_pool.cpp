@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace phaselens {
 
@@ -35,6 +36,7 @@ void ThreadPool::run(const Loop& loop) {
   next_ = 0;
   if (helpers_.empty() || loop.count <= loop.grain) {
     take_pieces(loop);
+    rethrow_failure();
     return;
   }
   {
@@ -50,12 +52,21 @@ void ThreadPool::run(const Loop& loop) {
     open_loop_ = nullptr;
   }
   for (int busy = helping_; busy != 0; busy = helping_) helping_.wait(busy);
+  rethrow_failure();
 }
 
-void ThreadPool::take_pieces(const Loop& loop) {
+void ThreadPool::rethrow_failure() {
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void ThreadPool::take_pieces(const Loop& loop) try {
   for (int begin = next_.fetch_add(loop.grain); begin < loop.count; begin = next_.fetch_add(loop.grain)) {
     loop.call(loop.body, begin, std::min(begin + loop.grain, loop.count));
   }
+} catch (...) {
+  // The caller throws it, once no helper is in the loop.
+  const std::scoped_lock lock(mutex_);
+  failure_ = std::current_exception();
 }
 
 void ThreadPool::help() {

@@ -16,7 +16,7 @@ int available_cores();
 void yield_to_waker();
 
 // Runs loops on the calling thread plus helpers. It stands in for oneTBB, which has no static build and
-// so cannot go into the single-file self-test. One caller at a time; bodies must not throw.
+// so cannot go into the single-file self-test. One caller at a time; it gets what a body throws.
 class ThreadPool {
  public:
   // 0 threads means one per core.
@@ -44,12 +44,14 @@ class ThreadPool {
 
   void run(const Loop& loop);
   void take_pieces(const Loop& loop);
+  void rethrow_failure();
   void help();
 
   std::mutex mutex_;
   std::condition_variable wake_;
   const Loop* open_loop_ = nullptr;
   unsigned generation_ = 0;
+  std::exception_ptr failure_;
   bool closing_ = false;
   std::atomic<int> next_ = 0;
   std::atomic<int> helping_ = 0;

@@ -29,7 +29,7 @@ struct OpenOptions {
 };
 
 // An opened input. Any thread may use it, and each reader decodes on its own.
-class Clip {
+class Clip : public std::enable_shared_from_this<Clip> {
  public:
   virtual ~Clip() = default;
 

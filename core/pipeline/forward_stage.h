@@ -14,8 +14,7 @@ class ForwardStage : public Stage {
 
   explicit ForwardStage(FrameRange frames) : frames_(frames) {}
 
-  // For the passes to come, as when a preview moves on.
-  virtual void set_frames(FrameRange frames) { frames_ = frames; }
+  void set_frames(FrameRange frames) override { frames_ = frames; }
 
   void read_ahead_with(Reader reader) { reader_ = std::move(reader); }
   void read_ahead(const Frame& frame, const Lane& lane, int step) final {

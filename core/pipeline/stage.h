@@ -46,6 +46,8 @@ class Stage {
   }
   const Stage* input() const { return input_; }
 
+  // Narrows it to some of its frames for the passes to come, as when a preview moves on.
+  virtual void set_frames(FrameRange /*frames*/) {}
   // The frames it needs in a direction; empty for none. A pass covers at least these.
   virtual FrameRange needs(Direction direction) const = 0;
   // Whether it can do without one of those frames. What every stage skips is not delivered.
