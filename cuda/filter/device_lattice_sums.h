@@ -7,20 +7,24 @@ namespace phaselens {
 // Splats, blurs and slices values on a device's lattice. The result is bit-identical from run to run.
 class DeviceLatticeSums {
  public:
-  explicit DeviceLatticeSums(TimedDevice& device) : device_(device) {}
+  explicit DeviceLatticeSums(TimedDevice& device)
+      : device_(device), known_energies_(device), energy_counts_(device) {}
 
-  // No value is further from 0 than `largest`.
-  void launch(const FilterJob& job, const DeviceLattice& lattice, DeviceRaster values, float largest,
+  // No value is further from 0 than `largest`. It confirms the lattice, so what it leaves queued is final.
+  void launch(const FilterJob& job, DeviceLattice& lattice, const DeviceRaster& values, float largest,
               const DeviceRaster& out);
 
-  // Once the step has finished, if the job asks for it.
+  // Of the step that was finished last, if the job asks for it.
   double energy() const;
 
  private:
   using Memory = DeviceMemory;
 
-  void make_room(const DeviceLattice& lattice, const RasterLayout& layout);
-  void run_pass(LatticePass pass, const DeviceLattice& lattice, const DeviceRaster& values,
+  void load_kernels();
+  void make_room(const FilterJob& job, DeviceLattice& lattice, const RasterLayout& layout);
+  void run_passes(const FilterJob& job, DeviceLattice& lattice, DeviceRaster values, float largest,
+                  const DeviceRaster& out);
+  void run_pass(LatticePass pass, DeviceLattice& lattice, const DeviceRaster& values,
                 portable::SplatScale scale, const DeviceRaster& out);
 
   TimedDevice& device_;
@@ -34,8 +38,8 @@ class DeviceLatticeSums {
   std::array<Buffer, 2> sums_;
   Buffer shares_;
   Buffer energies_;
-  Buffer known_energies_;
-  int energy_count_ = 0;
+  PerStep<Buffer> known_energies_;
+  PerStep<int> energy_counts_;
 };
 
 }  // namespace phaselens

@@ -18,9 +18,9 @@ DEVICE_FN float scale_of(SplatScale scale, int channel, int channels) {
 }
 
 KERNEL(kFilterThreads)
-lattice_compute_zero(GLOBAL long2* RESTRICT sums, GLOBAL const int* RESTRICT counts, int stride) {
+lattice_compute_zero(GLOBAL long2* RESTRICT sums, GLOBAL const LatticeCounts* RESTRICT counts, int stride) {
   if (stride == 0) return;
-  const int pitch = vertex_pitch(counts);
+  const int pitch = counts->pitch;
   long2 zeros;
   zeros.x = zeros.y = 0;
   for (int i = first_item(); i < 2 * pitch; i += stride) sums[2 * first_of_group(BLOCK_Y, pitch) + i] = zeros;
@@ -31,12 +31,12 @@ lattice_compute_zero(GLOBAL long2* RESTRICT sums, GLOBAL const int* RESTRICT cou
 KERNEL(kFilterThreads)
 lattice_compute_splat(GLOBAL const uchar* RESTRICT values, RasterLayout layout,
                       GLOBAL const int* RESTRICT vertices, GLOBAL const float* RESTRICT weights,
-                      GLOBAL const int* RESTRICT counts, GLOBAL unsigned long* sums, SplatScale scale,
-                      int corners) {
+                      GLOBAL const LatticeCounts* RESTRICT counts, GLOBAL unsigned long* sums,
+                      SplatScale scale, int corners) {
   SHARED int run_vertices[kMostCorners * kPaddedRow];
   SHARED float run_weights[kMostCorners * kPaddedRow];
   SHARED float run_values[4 * kPaddedRow];
-  if (layout.width == 0) return;
+  if (layout.width == 0 || counts->pitch == 0) return;
   const int pixel = min(first_item(), area_of(layout) - 1);
   const int place = THREAD + THREAD / kRunLength;
   for (int rank = 0; rank < corners; ++rank) {
@@ -57,7 +57,7 @@ lattice_compute_splat(GLOBAL const uchar* RESTRICT values, RasterLayout layout,
   const int rank = THREAD / (4 * kRuns);
   if (rank < corners && channel <= ones) {
     const float factor = scale_of(scale, channel, ones);
-    GLOBAL unsigned long* column = sums + 4 * first_of_group(BLOCK_Y, vertex_pitch(counts)) + channel;
+    GLOBAL unsigned long* column = sums + 4 * first_of_group(BLOCK_Y, counts->pitch) + channel;
     float sum = 0.0f;
     for (int i = start; i < start + kRunLength; ++i) {
       const int vertex = run_vertices[rank * kPaddedRow + i];
@@ -73,10 +73,10 @@ lattice_compute_splat(GLOBAL const uchar* RESTRICT values, RasterLayout layout,
 // The first axis, which also turns the integers into floats. A thread makes one channel of a vertex.
 KERNEL(kFilterThreads)
 lattice_compute_blur_sums(GLOBAL const long* RESTRICT sums, GLOBAL float* RESTRICT blurred,
-                          GLOBAL const int2* RESTRICT neighbours, GLOBAL const int* RESTRICT counts,
+                          GLOBAL const int2* RESTRICT neighbours, GLOBAL const LatticeCounts* RESTRICT counts,
                           SplatScale scale, int channels, int axis, int stride) {
   if (stride == 0) return;
-  const int pitch = vertex_pitch(counts);
+  const int pitch = counts->pitch;
   const long column = 4 * first_of_group(BLOCK_Y, pitch) + THREAD % 4;
   const float unit = 1.0f / scale_of(scale, 4 * BLOCK_Y + THREAD % 4, channels);
   for (long vertex = first_item() / 4; vertex < pitch; vertex += stride / 4) {
@@ -96,10 +96,10 @@ DEVICE_FN float4 add_scaled(float4 sum, float factor, float4 more) {
 
 KERNEL(kFilterThreads)
 lattice_compute_blur(GLOBAL const float4* RESTRICT from, GLOBAL float4* RESTRICT to,
-                     GLOBAL const int2* RESTRICT neighbours, GLOBAL const int* RESTRICT counts, int axis,
-                     int stride) {
+                     GLOBAL const int2* RESTRICT neighbours, GLOBAL const LatticeCounts* RESTRICT counts,
+                     int axis, int stride) {
   if (stride == 0) return;
-  const int pitch = vertex_pitch(counts);
+  const int pitch = counts->pitch;
   const long first = first_of_group(BLOCK_Y, pitch);
   for (int vertex = first_item(); vertex < pitch; vertex += stride) {
     const int2 pair = neighbours[(long)axis * pitch + vertex];
@@ -154,15 +154,15 @@ DEVICE_FN float slice_pixel(GLOBAL const uchar* values, RasterLayout values_layo
 KERNEL(kFilterThreads)
 lattice_compute_slice(GLOBAL const uchar* RESTRICT values, RasterLayout values_layout,
                       GLOBAL const int* RESTRICT vertices, GLOBAL const float* RESTRICT weights,
-                      GLOBAL const int* RESTRICT counts, GLOBAL const float4* RESTRICT blurred,
+                      GLOBAL const LatticeCounts* RESTRICT counts, GLOBAL const float4* RESTRICT blurred,
                       GLOBAL uchar* RESTRICT out, RasterLayout layout, GLOBAL float* RESTRICT energies,
                       LatticePass pass) {
   SHARED float scratch[BLOCK_SUM_FLOATS(kFilterThreads)];
-  if (layout.width == 0) return;
+  if (layout.width == 0 || counts->pitch == 0) return;
   Sum4 energy = {0.0f, 0.0f, 0.0f, 0.0f};
   if (first_item() < area_of(layout)) {
-    energy.a = slice_pixel(values, values_layout, vertices, weights, blurred, vertex_pitch(counts), out,
-                           layout, pass, first_item());
+    energy.a = slice_pixel(values, values_layout, vertices, weights, blurred, counts->pitch, out, layout,
+                           pass, first_item());
   }
   energy = block_sum(energy, scratch, kFilterThreads);
   if (THREAD == 0 && pass.with_energy) energies[BLOCK_X] = energy.a;

@@ -4,6 +4,9 @@
 #include <CL/cl.h>
 
 #include <string>
+#include <string_view>
+
+#include "core/base/device_info.h"
 
 #define PHASELENS_OPENCL_FUNCTIONS(X) \
   X(clBuildProgram)                   \
@@ -13,6 +16,7 @@
   X(clCreateKernel)                   \
   X(clCreateProgramWithSource)        \
   X(clEnqueueBarrierWithWaitList)     \
+  X(clEnqueueFillBuffer)              \
   X(clEnqueueMapBuffer)               \
   X(clEnqueueNDRangeKernel)           \
   X(clEnqueueReadBuffer)              \
@@ -50,5 +54,13 @@ struct OpenClApi {
 const OpenClApi& opencl();
 
 std::string describe_opencl_status(cl_int status);
+
+// Throws Error unless the call succeeded.
+void check_opencl(cl_int status, const DeviceInfo& device, std::string_view action);
+
+// Whether the process could map that much more. Drivers, and the compilers in them, abort when it cannot.
+bool has_address_space(std::size_t bytes);
+inline constexpr const char* kNoAddressSpace =
+    "too little memory is left under this process's limit (see ulimit -v and -d)";
 
 }  // namespace phaselens

@@ -7,32 +7,16 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "cuda/runtime/opencl_api.h"
+#include "cuda/runtime/opencl_memory.h"
 
 namespace phaselens {
 namespace {
 
-struct OpenClDeleter {
-  void operator()(cl_context context) const { opencl().clReleaseContext(context); }
-  void operator()(cl_command_queue queue) const { opencl().clReleaseCommandQueue(queue); }
-  void operator()(cl_program program) const { opencl().clReleaseProgram(program); }
-  void operator()(cl_kernel kernel) const { opencl().clReleaseKernel(kernel); }
-  void operator()(cl_mem memory) const { opencl().clReleaseMemObject(memory); }
-  void operator()(cl_event event) const { opencl().clReleaseEvent(event); }
-};
-
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, OpenClDeleter>;
-
-template <class Value>
-Value property(cl_device_id device, cl_device_info name) {
-  Value value{};
-  opencl().clGetDeviceInfo(device, name, sizeof value, &value, nullptr);
-  return value;
-}
+// What a driver's compiler may take for one kernel.
+constexpr std::size_t kCompilerAddressSpace = std::size_t{256} << 20;
 
 bool has_type(cl_device_id device, cl_device_type type) {
-  return (property<cl_device_type>(device, CL_DEVICE_TYPE) & type) != 0;
+  return (opencl_property<cl_device_type>(device, CL_DEVICE_TYPE) & type) != 0;
 }
 
 // Oclgrind claims every type at once, and is no GPU.
@@ -64,46 +48,34 @@ class OpenClDevice final : public Device {
   OpenClDevice(DeviceInfo info, cl_device_id device) : info_(std::move(info)), device_(device) {
     cl_int status = CL_SUCCESS;
     const std::array<cl_context_properties, 3> platform{
-        CL_CONTEXT_PLATFORM, property<cl_context_properties>(device, CL_DEVICE_PLATFORM), 0};
+        CL_CONTEXT_PLATFORM, opencl_property<cl_context_properties>(device, CL_DEVICE_PLATFORM), 0};
     context_.reset(cl_.clCreateContext(platform.data(), 1, &device_, nullptr, nullptr, &status));
     check(status, "open the device");
     for (auto& queue : queues_) {
       queue.reset(cl_.clCreateCommandQueue(context_.get(), device_, CL_QUEUE_PROFILING_ENABLE, &status));
       check(status, "create a queue");
     }
-    marker_ = create_buffer(CL_MEM_READ_WRITE, sizeof marker_value_);
+    memory_.emplace(info_, context_.get(), device_);
+    marker_ = {memory_->allocate(sizeof marker_value_)};
   }
 
   const DeviceInfo& info() const override { return info_; }
 
-  DeviceMemory allocate(std::size_t bytes) override {
-    return {create_buffer(CL_MEM_READ_WRITE, bytes).release()};
-  }
-  void release(DeviceMemory memory) noexcept override { cl_.clReleaseMemObject(get(memory)); }
-
-  // A mapped host buffer is the portable way to pinned memory.
-  void* allocate_pinned(std::size_t bytes) override {
-    Owned<cl_mem> buffer = create_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
-    cl_int status = CL_SUCCESS;
-    void* memory = cl_.clEnqueueMapBuffer(get(Stream::copy), buffer.get(), CL_TRUE,
-                                          CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status);
-    check(status, "allocate pinned memory");
-    pinned_.emplace(memory, std::move(buffer));
-    return memory;
-  }
-
-  void release_pinned(void* memory) noexcept override {
-    const auto buffer = pinned_.find(memory);
-    cl_.clEnqueueUnmapMemObject(get(Stream::copy), buffer->second.get(), memory, 0, nullptr, nullptr);
-    cl_.clFinish(get(Stream::copy));
-    pinned_.erase(buffer);
-  }
+  DeviceMemory allocate(std::size_t bytes) override { return {memory_->allocate(bytes)}; }
+  void release(DeviceMemory memory) noexcept override { memory_->release(get(memory)); }
+  void* allocate_pinned(std::size_t bytes) override { return memory_->allocate_pinned(bytes); }
+  void release_pinned(void* memory) noexcept override { memory_->release_pinned(memory); }
 
   KernelHandle load(const KernelModule& module, std::string_view name) override {
-    Owned<cl_program>& program = programs_[std::string(module.name)];
+    if (!has_address_space(kCompilerAddressSpace)) {
+      throw Error(
+          fmt::format("{} ({}) could not compile {}: {}. Use a smaller input or choose another device.",
+                      info_.id, info_.name, name, kNoAddressSpace));
+    }
+    OpenClOwned<cl_program>& program = programs_[std::string(module.name)];
     if (!program) program = build(module);
     cl_int status = CL_SUCCESS;
-    Owned<cl_kernel> kernel(cl_.clCreateKernel(program.get(), std::string(name).c_str(), &status));
+    OpenClOwned<cl_kernel> kernel(cl_.clCreateKernel(program.get(), std::string(name).c_str(), &status));
     check(status, "load a kernel");
     return {kernels_.emplace_back(std::move(kernel)).get()};
   }
@@ -164,35 +136,25 @@ class OpenClDevice final : public Device {
   // The marker is a tiny copy, because some drivers do not stamp their own markers.
   ClockSample sample_clock() override {
     const Nanoseconds before = host_now();
-    const Owned<cl_event> marker(get(upload(Stream::compute, {marker_.get()}, &marker_value_, 4)));
+    const OpenClOwned<cl_event> marker(get(upload(Stream::compute, marker_, &marker_value_, 4)));
     const Nanoseconds after = host_now();
     wait(Stream::compute);
     return {before, after, time_of(marker.get(), CL_PROFILING_COMMAND_QUEUED)};
   }
 
  private:
-  void check(cl_int status, std::string_view action) const {
-    if (status == CL_SUCCESS) return;
-    throw Error(fmt::format("{} ({}) could not {}: {}. Free its memory or choose another device.", info_.id,
-                            info_.name, action, describe_opencl_status(status)));
-  }
+  void check(cl_int status, std::string_view action) const { check_opencl(status, info_, action); }
 
   cl_command_queue get(Stream stream) const { return queues_[static_cast<std::size_t>(stream)].get(); }
   static cl_mem get(DeviceMemory memory) { return static_cast<cl_mem>(memory.handle); }
   static cl_event get(DeviceEvent operation) { return static_cast<cl_event>(operation.handle); }
 
-  Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes) const {
-    cl_int status = CL_SUCCESS;
-    Owned<cl_mem> buffer(cl_.clCreateBuffer(context_.get(), flags, bytes, nullptr, &status));
-    check(status, "allocate memory");
-    return buffer;
-  }
-
-  Owned<cl_program> build(const KernelModule& module) const {
+  OpenClOwned<cl_program> build(const KernelModule& module) const {
     const char* text = module.source.data();
     const std::size_t length = module.source.size();
     cl_int status = CL_SUCCESS;
-    Owned<cl_program> program(cl_.clCreateProgramWithSource(context_.get(), 1, &text, &length, &status));
+    OpenClOwned<cl_program> program(
+        cl_.clCreateProgramWithSource(context_.get(), 1, &text, &length, &status));
     check(status, "read a kernel");
     if (cl_.clBuildProgram(program.get(), 1, &device_, "-cl-std=CL1.2 -w", nullptr, nullptr) == CL_SUCCESS) {
       return program;
@@ -209,7 +171,7 @@ class OpenClDevice final : public Device {
   DeviceEvent submit(Stream stream, std::string_view action, const Enqueue& enqueue) const {
     cl_event event = nullptr;
     check(enqueue(&event), action);
-    Owned<cl_event> owned(event);
+    OpenClOwned<cl_event> owned(event);
     // A driver may otherwise sit on the command until the next wait, and nothing would overlap.
     check(cl_.clFlush(get(stream)), action);
     return {owned.release()};
@@ -224,25 +186,25 @@ class OpenClDevice final : public Device {
   const OpenClApi& cl_ = opencl();
   DeviceInfo info_;
   cl_device_id device_;
-  Owned<cl_context> context_;
-  std::array<Owned<cl_command_queue>, 2> queues_;
-  Owned<cl_mem> marker_;
+  OpenClOwned<cl_context> context_;
+  std::array<OpenClOwned<cl_command_queue>, 2> queues_;
+  std::optional<OpenClMemory> memory_;
+  DeviceMemory marker_;
   cl_int marker_value_ = 0;
-  std::map<std::string, Owned<cl_program>> programs_;
-  std::vector<Owned<cl_kernel>> kernels_;
-  std::map<void*, Owned<cl_mem>> pinned_;
+  std::map<std::string, OpenClOwned<cl_program>> programs_;
+  std::vector<OpenClOwned<cl_kernel>> kernels_;
 };
 
 DeviceInfo describe(cl_device_id device, std::size_t index) {
-  const auto text = property<std::array<char, 1024>>(device, CL_DEVICE_NAME);
+  const auto text = opencl_property<std::array<char, 1024>>(device, CL_DEVICE_NAME);
   const std::string_view name = trim(text.data());
   DeviceInfo info{.id = fmt::format("opencl:{}", index),
                   .name = has_type(device, CL_DEVICE_TYPE_CPU) ? fmt::format("OpenCL on CPU ({})", name)
                                                                : std::string(name),
                   .is_gpu = is_gpu(device)};
-  if (property<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE)
+  if (opencl_property<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE)
     info.reason = "its driver reports it offline";
-  if (property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
+  if (opencl_property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
     info.reason = "its driver has no compiler";
   }
   info.available = info.reason.empty();

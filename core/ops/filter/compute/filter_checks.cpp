@@ -145,6 +145,32 @@ class FilterChecks {
         fmt::format("{} vertices against {}; results differ by {:.1e}", own.vertices, host.vertices, error)};
   }
 
+  // A flat frame leaves too little room for the next, and that one a full table for the last.
+  Outcome growth() {
+    FilterJob job = lattice_job();
+    job.sigma_color = 2;
+    const std::vector<float> zeros(3 * frame_.size().area());
+    const std::vector<float> levels = to_floats(raster_of(frame_));
+    const Raster values = noise(frame_.size(), 1, 5);
+    const std::array inputs{FilterInput{raster_of(zeros, frame_.size()), values},
+                            FilterInput{raster_of(levels, frame_.size()), values}};
+    std::vector<Filtered> own;
+    Recorder recorder;
+    run(
+        job, {frame_, frame_, frame_}, [&](const Frame& frame) { return inputs[frame.index % 2]; },
+        [&](int, const FilterInput&, const FilterResult& result) {
+          own.push_back({to_floats(result.pixels), result.vertices});
+        },
+        recorder);
+    job.is_table_on_host = true;
+    const Filtered host = filter(job, inputs[1]);
+    const double error = relative_error(own.at(1).values, host.values);
+    return {own[1].vertices == host.vertices && error < 1e-6 && own.at(2).values == own[0].values &&
+                own[2].vertices == own[0].vertices,
+            fmt::format("from {} vertices to {} and back; {:.1e} from the host's table", own[0].vertices,
+                        own[1].vertices, error)};
+  }
+
   Profile time(FilterJob job, Size size) {
     const std::array pair{color_frame(size), color_frame(size, 1)};
     std::vector<Frame> frames;
@@ -201,6 +227,7 @@ void check_filter(Subject& device, bool small, Checklist& checklist) {
   checklist.check("lattice, grey", [&] { return checks.lattice(grey_of(frame), 5); });
   checklist.check("lattice, adjoint", [&] { return checks.adjoint(); });
   if (device.has_queues()) checklist.check("lattice, table", [&] { return checks.host_table(30); });
+  if (device.has_queues()) checklist.check("lattice, growing", [&] { return checks.growth(); });
   if (device.has_queues())
     checklist.check("filter, handed on", [&] { return check_handoff(device, frame, true); });
   if (small) return;

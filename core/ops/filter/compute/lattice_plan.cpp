@@ -34,7 +34,18 @@ int most_of(const LatticePlan& plan, double pixels, double cells, int more) {
   return static_cast<int>(std::min(cells, std::max(corners, bridged)));
 }
 
+// Small pictures get more to spare: it costs little, and the counts of a batch of them differ widely.
+int with_headroom(int count, int pixels, int most) {
+  return std::clamp(most, count, count + count / 4 + std::min(pixels, 1 << 16));
+}
+
 }  // namespace
+
+int PlannedLattice::vertices_with_headroom(int vertices) const {
+  return with_headroom(vertices, pixels, most_vertices);
+}
+
+int PlannedLattice::keys_with_headroom(int keys) const { return with_headroom(keys, pixels, most_keys); }
 
 // Once the coordinates before it are known, a coordinate can only span its own feature's range. Keys take
 // that span as each digit's base, which keeps them distinct and far denser than the bounding box would.
@@ -81,10 +92,8 @@ PlannedLattice plan_lattice(const FilterJob& job, const Raster& guide) {
   }
   // Floats span another range in each frame, and room that followed it would be allocated again and again.
   if (guide.floats != nullptr) cells = kMostKeys;
-  // A table also holds the places that lie next to one vertex only.
-  const int keys = most_of(plan, pixels, cells, 2 * (plan.dimensions + 1));
-  plan.slots = keys + keys / 2;
-  return {plan, static_cast<LatticeKey>(key_limit), most_of(plan, pixels, cells, plan.dimensions + 1)};
+  return {plan, static_cast<LatticeKey>(key_limit), most_of(plan, pixels, cells, plan.dimensions + 1),
+          most_of(plan, pixels, cells, 2 * (plan.dimensions + 1)), static_cast<int>(pixels)};
 }
 
 std::vector<LatticePass> lattice_passes(const FilterJob& job, int corners) {

@@ -15,8 +15,13 @@ struct PlannedLattice {
   LatticePlan plan{};
   LatticeKey key_limit = 0;  // also of the keys that are only looked for
   int most_vertices = 0;
+  int most_keys = 0;  // a hash table also holds the gaps that lie next to one vertex only
+  int pixels = 0;
 
   int corners() const { return plan.dimensions + 1; }
+  // Room for a count that one frame had, and for what the next ones are likely to add.
+  int vertices_with_headroom(int vertices) const;
+  int keys_with_headroom(int keys) const;
 };
 
 // Throws Error if the features span more than the keys can hold.

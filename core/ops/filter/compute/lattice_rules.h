@@ -24,8 +24,25 @@ typedef struct {
   int dimensions;
   // A lattice with more corner vertices than this gets no bridges.
   int most_bridged;
-  int slots;  // of a device's hash table
 } LatticePlan;
+
+// What a device has allocated for a lattice.
+typedef struct {
+  int keys;   // that its hash table takes: of corner vertices, and of the gaps beside them
+  int slots;  // of that table
+  int vertices;
+} LatticeRoom;
+
+// What a device finds as it builds a lattice.
+typedef struct {
+  int corner_vertices;
+  int gaps;
+  int bridges;  // the gaps that became vertices
+  // If this is not 0, keys were left out, and the counts above are too low.
+  int is_table_full;
+  // The vertices with vertex 0; or 0 if they did not fit, which makes the kernels that need them do nothing.
+  int pitch;
+} LatticeCounts;
 
 typedef struct {
   LatticeKey first_key;
