@@ -7,8 +7,8 @@ namespace phaselens {
 
 // The first grid's active blocks, on the device.
 struct DeviceBlocks {
-  DeviceMemory list;
-  int most = 0;  // the count, if the host knows it
+  DeviceMemory list;  // in no set order
+  int most = 0;       // the count, if the host knows it
   // A bit for each block, on this frame and on the one before.
   DeviceMemory active = {};
   DeviceMemory was_active = {};
@@ -32,9 +32,11 @@ class DeviceReducer {
   TimedDevice& device_;
   Kernel<DeviceMemory, int, int, DeviceMemory, int, DeviceMemory, DeviceMemory, DeviceMemory> reduce_;
   StagedBuffer<portable::GridWork> works_;
-  StagedBuffer<unsigned> marks_;
+  // Frames take turns on two sides, so that each can empty the next one's lists.
+  int side_ = 1;
+  PerStep<int> sides_;
   std::array<Buffer, 2> active_;
-  std::vector<StagedBuffer<int>> lists_;  // one for each launch
+  std::array<std::vector<StagedBuffer<int>>, 2> lists_;  // one for each launch
 };
 
 }  // namespace phaselens

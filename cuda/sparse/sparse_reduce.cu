@@ -1,19 +1,5 @@
 #include "core/ops/sparse/compute/block_rules.h"
-#include "cuda/runtime/dialect.h"
-
-// Words that thread blocks share within one launch are only ever touched through these.
-#if defined(__CUDACC__)
-#define WORD_ADD atomicAdd
-#define WORD_OR atomicOr
-#define WORD_EXCHANGE atomicExch
-#define WORD_FENCE() __threadfence()
-#else
-#define WORD_ADD atomic_add
-#define WORD_OR atomic_or
-#define WORD_EXCHANGE atomic_xchg
-#define WORD_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
-#define __popc popcount
-#endif
+#include "cuda/runtime/atomics.h"
 
 DEVICE_FN unsigned int pool(BlockGrid grid, unsigned int a, unsigned int b) {
   return grid.is_averaged ? a + b : (a > b ? a : b);
@@ -30,57 +16,53 @@ DEVICE_FN unsigned int pool_column(GLOBAL const ushort* mask, int width, int hei
   return pooled;
 }
 
-// Reduces the grids from `first_grid` on, one for each BLOCK_Y. A group of threads pools a few blocks and
-// sets their bits in `marks`. The group that finishes last turns the bits into a count followed by the
-// blocks' numbers, in order; nothing waits for anything. It moves the bits to `active`, and so leaves `marks`
-// zero.
+// Stores up to 32 flags as the bits from `first` on. The word's other bits belong to other groups.
+DEVICE_FN void store_bits(GLOBAL unsigned int* words, int first, SHARED_PTR const int* flags, int count) {
+  unsigned int set = 0;
+  unsigned int cleared = 0;
+  for (int i = 0; i < count; ++i) {
+    const unsigned int bit = 1u << (first + i) % 32;
+    set |= flags[i] ? bit : 0u;
+    cleared |= flags[i] ? 0u : bit;
+  }
+  if (set != 0) fetch_or_bits(words + first / 32, set);
+  if (cleared != 0) fetch_and_bits(words + first / 32, ~cleared);
+}
+
+// Reduces the grids from `first_grid` on, one for each BLOCK_Y. A group of threads pools a few blocks, stores
+// their bits in `active`, and takes places in the list for the active ones by adding to its count. No group
+// reads what another wrote, so the groups' runs lie in the order in which they came. The counts in `lists`
+// must be zero, and those in `next_lists` are made so.
 KERNEL(kBlockThreads)
 reduce_mask(GLOBAL const ushort* RESTRICT mask, int width, int height, GLOBAL const GridWork* RESTRICT works,
-            int first_grid, GLOBAL unsigned int* marks, GLOBAL unsigned int* RESTRICT active,
-            GLOBAL int* RESTRICT lists) {
+            int first_grid, GLOBAL unsigned int* active, GLOBAL int* lists, GLOBAL int* RESTRICT next_lists) {
   SHARED unsigned int partial[kBlockThreads];
-  SHARED int is_last;
+  SHARED int is_active[kBlockThreads];
+  SHARED int listed_before;
   if (width == 0 || BLOCK_X >= works[first_grid + BLOCK_Y].groups) return;
   const GridWork work = works[first_grid + BLOCK_Y];
-  const int blocks = work.grid.columns * work.grid.rows;
-  const int word_count = (blocks + 31) / 32;
-  GLOBAL unsigned int* words = marks + work.first_word;
-  GLOBAL unsigned int* groups_done = words + word_count;
+  const int first_block = BLOCK_X * (kBlockThreads / work.lanes);
+  const int blocks = min(kBlockThreads / work.lanes, work.grid.columns * work.grid.rows - first_block);
+  GLOBAL int* list = lists + work.list_start;
+  if (BLOCK_X == 0 && THREAD == 0) next_lists[work.list_start] = 0;
 
-  const int block = (BLOCK_X * kBlockThreads + THREAD) / work.lanes;
+  const int own = THREAD / work.lanes;
   const int lane = THREAD % work.lanes;
-  partial[THREAD] = block < blocks ? pool_column(mask, width, height, work.grid, block, lane) : 0;
+  partial[THREAD] = own < blocks ? pool_column(mask, width, height, work.grid, first_block + own, lane) : 0;
   BARRIER();
   unsigned int pooled = 0;
   for (int i = 0; i < (lane == 0 ? work.grid.side : 0); ++i)
     pooled = pool(work.grid, pooled, partial[THREAD + i]);
-  if (pooled > work.grid.threshold) WORD_OR(words + block / 32, 1u << block % 32);
-  WORD_FENCE();
-  BARRIER();
-  if (THREAD == 0) is_last = (int)WORD_ADD(groups_done, 1u) == work.groups - 1;
-  WORD_FENCE();
+  if (lane == 0) is_active[own] = pooled > work.grid.threshold;
   BARRIER();
 
-  const int share = is_last ? (word_count + kBlockThreads - 1) / kBlockThreads : 0;
-  const int end = clamp_int((THREAD + 1) * share, 0, word_count);
-  unsigned int found = 0;
-  for (int word = THREAD * share; word < end; ++word) {
-    const unsigned int bits = WORD_EXCHANGE(words + word, 0u);
-    active[work.first_word + word] = bits;
-    found += __popc(bits);
-  }
-  partial[THREAD] = found;
+  // From here on a thread stands for a block.
+  int place = 0;
+  for (int i = 0; i < (THREAD < blocks ? THREAD + 1 : 0); ++i) place += is_active[i];
+  if (THREAD == blocks - 1 && place > 0) listed_before = fetch_add_int(list, place);
+  store_bits(active + work.first_word, first_block + THREAD, is_active + THREAD,
+             THREAD % 32 == 0 ? min(32, blocks - THREAD) : 0);
   BARRIER();
-  GLOBAL int* list = lists + work.list_start;
-  int count = 0;
-  for (int i = 0; i < (is_last ? THREAD : 0); ++i) count += (int)partial[i];
-  for (int word = THREAD * share; word < end; ++word) {
-    for (unsigned int bits = active[work.first_word + word]; bits != 0; bits &= bits - 1)
-      list[++count] = 32 * word + (int)__popc(~bits & (bits - 1));
-  }
-  if (is_last && THREAD == kBlockThreads - 1) {
-    list[0] = count;
-    WORD_EXCHANGE(groups_done, 0u);
-  }
+  if (THREAD < blocks && is_active[THREAD]) list[listed_before + place] = first_block + THREAD;
   BARRIER();
 }
