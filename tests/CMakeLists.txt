@@ -20,7 +20,7 @@ list(REMOVE_ITEM sources support/rtsp_server_main.cpp)
 add_library(phaselens_test_support STATIC ${sources})
 target_compile_definitions(phaselens_test_support PRIVATE
   PHASELENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PHASELENS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-target_link_libraries(phaselens_test_support PUBLIC phaselens_operators)
+target_link_libraries(phaselens_test_support PUBLIC phaselens_operators phaselens_standin)
 
 # Tests themselves are not optimised, which halves the time to build them.
 function(phaselens_add_tests target)
@@ -43,6 +43,7 @@ endif()
 phaselens_sources(sources app/*.cpp core/*.cpp cuda/*.cpp fuzz/*_test.cpp)
 list(FILTER sources EXCLUDE REGEX ^cuda/standin/)
 phaselens_add_tests(phaselens-tests ${sources})
+add_dependencies(phaselens-tests phaselens-standin phaselens-selftest-standin)
 target_link_libraries(phaselens-tests PRIVATE phaselens_fuzz GTest::gtest_main rapidcheck opencv_imgproc opencv_core
   TIFF::TIFF phaselens_openexr)
 

@@ -4,18 +4,22 @@
 
 #include "app/operators.h"
 #include "core/pipeline/backend.h"
+#include "tests/cuda/standin/standin.h"
 
 namespace phaselens::test {
 
-// For tests that run once on each kind of device. Only cuda may be absent.
+// Whether PHASELENS_TESTS_NEED_CUDA=1 makes a missing card, or a failing NVDEC, a failure.
+bool needs_cuda();
+
+// For tests that run once on each kind of device. Where there is no card, cuda is the stand-in, both in this
+// program and in the `phaselens` that it starts.
 class OnEachDevice : public testing::TestWithParam<const char*> {
  protected:
-  void SetUp() override {
-    const std::vector<DeviceInfo> devices = machine_devices().list();
-    if (std::string_view(GetParam()) == "cuda" && !devices.at(1).available) GTEST_SKIP() << devices[1].reason;
-    backend_ = machine_devices().open(GetParam());
-  }
+  void SetUp() override;
+  // It is slow, so large cases are cut down for it.
+  bool is_standin() const { return standin_.has_value(); }
 
+  std::optional<standin::InPlaceOfCuda> standin_;
   std::unique_ptr<Backend> backend_;
 };
 

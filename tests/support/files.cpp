@@ -69,6 +69,12 @@ std::string real_data(std::string_view name) {
   return fs::path(folder != nullptr ? folder : source_file("../shared/data")) / name;
 }
 
-bool has_real_data() { return fs::exists(real_data("tracks")); }
+bool has_real_data() {
+  if (fs::exists(real_data("tracks"))) return true;
+  const char* needed = std::getenv("PHASELENS_TESTS_NEED_DATA");
+  if (needed != nullptr && std::string_view(needed) == "1")
+    throw std::runtime_error("PHASELENS_TESTS_NEED_DATA is set, but there is no " + real_data("tracks"));
+  return false;
+}
 
 }  // namespace phaselens::test

@@ -9,6 +9,8 @@
 #include <sstream>
 #include <utility>
 
+#include "tests/cuda/standin/standin.h"
+
 namespace phaselens::test {
 
 Process::Process(const std::vector<std::string>& command) {
@@ -43,7 +45,10 @@ Finished Process::wait() {
           read_file(folder_ / "err")};
 }
 
-std::string built_program(std::string_view name) { return PHASELENS_BIN_DIR "/" + std::string(name); }
+std::string built_program(std::string_view name) {
+  const bool on_standin = name == "phaselens" && standin::is_in_place_of_cuda();
+  return PHASELENS_BIN_DIR "/" + std::string(name) + (on_standin ? "-standin" : "");
+}
 
 Finished run(const std::vector<std::string>& command) { return Process(command).wait(); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cmath>
 
 #include "core/base/memory_source.h"
@@ -24,18 +25,19 @@ inline float distance(const TrackSample& sample, const Anchor& truth) {
 }
 
 // In percent.
-inline double jaccard_on_real_clip(Backend& backend, const std::string& name, TrackMethod method) {
+inline double jaccard_on_real_clip(Backend& backend, const std::string& name, TrackMethod method,
+                                   int most_frames = INT_MAX) {
   const std::string folder = real_data("tracks/" + name);
   const auto clip = open_clip(folder + "/video.mp4");
   const ClipInfo& info = clip->info();
-  const std::vector<Query> queries = read_queries_csv(folder + "/queries.csv", info, info.all_frames());
+  const FrameRange frames{0, std::min(info.all_frames().end, most_frames)};
+  std::vector<Query> queries = read_queries_csv(folder + "/queries.csv", info, info.all_frames());
+  std::erase_if(queries, [&](const Query& query) { return !frames.contains(query.at.frame); });
   Recorder recorder;
   const std::vector<Track> tracks =
-      track_queries(*clip->make_reader(0), backend, queries, info.all_frames(), {method}, {}, recorder);
+      track_queries(*clip->make_reader(0), backend, queries, frames, {method}, {}, recorder);
   const std::vector<NamedTrack> truth = read_tracks_csv(folder + "/truth.csv", info);
-  return 100 * score_tracks(queries, pointers_to(tracks), truth, info.size, info.all_frames())
-                   .value()
-                   .average_jaccard;
+  return 100 * score_tracks(queries, pointers_to(tracks), truth, info.size, frames).value().average_jaccard;
 }
 
 }  // namespace phaselens::test

@@ -180,13 +180,15 @@ class NvdecOnACard : public test::OnEachDevice {};
 RUN_ON_DEVICES(NvdecOnACard, "cuda");
 
 TEST_P(NvdecOnACard, GivesTheTensorOfTheCpuDecoder) {
+  if (is_standin()) GTEST_SKIP() << "the stand-in has no NVDEC";
   const test::TempFolder folder;
   test::ffmpeg("-f lavfi -i testsrc2=s=640x360:d=1 -g 9 {}", {folder / "a.mp4"});
   for (const std::string decoder : {"cpu", "nvdec"}) {
     const test::Finished done =
         test::run_phaselens({"preprocess", folder / "a.mp4", "--frames", "11:20", "--device", "cuda",
                              "--decoder", decoder, "--out", folder / decoder});
-    if (done.err.find("NVDEC cannot be used") != std::string::npos) GTEST_SKIP() << done.err;
+    if (!test::needs_cuda() && done.err.find("NVDEC cannot be used") != std::string::npos)
+      GTEST_SKIP() << done.err;
     ASSERT_EQ(done.status, 0) << done.err;
   }
   EXPECT_TRUE(test::read_file(folder / "cpu") == test::read_file(folder / "nvdec"));

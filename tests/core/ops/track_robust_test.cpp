@@ -154,9 +154,10 @@ RUN_ON_DEVICES(RobustTrackerOnDevice, "opencl", "cuda");
 
 TEST_P(RobustTrackerOnDevice, AgreesWithTheCpuOnRealClips) {
   SKIP_WITHOUT_REAL_DATA();
+  const int frames = is_standin() ? 5 : INT_MAX;
   for (const char* clip : {"holo_table", "synth_coffee"}) {
-    EXPECT_NEAR(jaccard_on_real_clip(*backend_, clip, kRobust.method),
-                jaccard_on_real_clip(*machine_devices().open("cpu"), clip, kRobust.method), 1)
+    EXPECT_NEAR(jaccard_on_real_clip(*backend_, clip, kRobust.method, frames),
+                jaccard_on_real_clip(*machine_devices().open("cpu"), clip, kRobust.method, frames), 1)
         << clip;
   }
 }

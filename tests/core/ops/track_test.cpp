@@ -11,10 +11,10 @@ using test::distance;
 using test::jaccard_on_real_clip;
 using test::track;
 
-double mean_jaccard(Backend& backend, TrackMethod method) {
+double mean_jaccard(Backend& backend, TrackMethod method, int most_frames) {
   double sum = 0;
   for (const char* name : {"box_planar", "desk_rgbd", "holo_table", "synth_coffee"}) {
-    sum += jaccard_on_real_clip(backend, name, method);
+    sum += jaccard_on_real_clip(backend, name, method, most_frames);
   }
   return sum / 4;
 }
@@ -82,10 +82,11 @@ TEST_P(FastTracker, StaysFiniteOnFlatAndTinyPictures) {
 
 TEST_P(FastTracker, BeatsOpenCvOnRealClipsAndAgreesWithTheCpu) {
   SKIP_WITHOUT_REAL_DATA();
-  const double jaccard = mean_jaccard(*backend_, kFast.method);
+  const int frames = is_standin() ? 12 : INT_MAX;
+  const double jaccard = mean_jaccard(*backend_, kFast.method, frames);
   EXPECT_GE(jaccard, 53);
   if (backend_->info().has_queues()) {
-    EXPECT_NEAR(jaccard, mean_jaccard(*machine_devices().open("cpu"), kFast.method), 1);
+    EXPECT_NEAR(jaccard, mean_jaccard(*machine_devices().open("cpu"), kFast.method, frames), 1);
   }
 }
 

@@ -2,32 +2,45 @@
 
 #include <boost/context/fiber.hpp>
 
+#include "tests/cuda/standin/sanitizer.h"
+
+#if STANDIN_HAS_ASAN
+#include <sanitizer/common_interface_defs.h>
+#endif
+
 namespace phaselens::standin {
 
-// A stack of its own for one GPU thread, which AddressSanitizer is told about. It is never destroyed.
+// A stack for one GPU thread. AddressSanitizer is told of each switch.
 class Fiber {
  public:
-  // `body` must not return.
+  // The caller's own stack, to come back to.
+  Fiber() = default;
+  // `body` must not return, and the fiber must never be destroyed.
   explicit Fiber(void (*body)());
 
-  // From outside: runs the body until it yields.
-  void resume();
-  // From the body.
-  void yield();
+  // From this fiber. Inlined, since the processor mispredicts each return that follows a switch.
+  [[gnu::always_inline]] void switch_to(Fiber& next) {
+    if (&next == this) return;
+    leaving_ = this;
+    void* fake_stack = nullptr;
+#if STANDIN_HAS_ASAN
+    __sanitizer_start_switch_fiber(&fake_stack, next.stack_bottom_, next.stack_size_);
+#endif
+    arrive(std::move(next.context_).resume(), fake_stack);
+  }
 
  private:
-  struct Stack {
-    const void* bottom = nullptr;
-    std::size_t size = 0;
-  };
+  static void arrive(boost::context::fiber&& left, [[maybe_unused]] void* fake_stack) {
+#if STANDIN_HAS_ASAN
+    __sanitizer_finish_switch_fiber(fake_stack, &leaving_->stack_bottom_, &leaving_->stack_size_);
+#endif
+    leaving_->context_.swap(left);
+  }
 
-  static void* begin_switch(const Stack& to);
-  static Stack end_switch(void* fake_stack);
-
-  boost::context::fiber inside_;
-  boost::context::fiber outside_;
-  Stack own_stack_;
-  Stack outer_stack_;
+  static inline Fiber* leaving_ = nullptr;
+  boost::context::fiber context_;
+  const void* stack_bottom_ = nullptr;
+  std::size_t stack_size_ = 0;
 };
 
 }  // namespace phaselens::standin

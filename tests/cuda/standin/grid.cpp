@@ -38,7 +38,12 @@ struct Launch {
   const void* const* arguments = nullptr;
   bool is_backward = false;
   std::vector<Thread> threads;
+  std::size_t warps = 0;
+  std::size_t warp_turn = 0;
+  std::size_t lane_turn = 0;
+  std::span<Thread> warp;
   Thread* running = nullptr;
+  Fiber host;
   std::array<std::uint64_t, warpSize> exchanged{};
   int votes = 0;
   std::vector<const void*> shared;
@@ -49,24 +54,6 @@ struct Launch {
 void note_fault(const std::string& what) {
   if (!launch.fault.empty()) return;
   launch.fault = fmt::format("in {}, block ({}, {}), {}", launch.kernel->name, blockIdx.x, blockIdx.y, what);
-}
-
-void pause_as(State state) {
-  launch.running->state = state;
-  launch.running->fiber->yield();
-}
-
-[[noreturn]] void run_threads_forever() {
-  while (true) {
-    launch.kernel->run_thread(launch.arguments);
-    pause_as(State::returned);
-  }
-}
-
-Fiber& fiber_for(std::size_t thread) {
-  static auto& fibers = *new std::deque<Fiber>;
-  while (fibers.size() <= thread) fibers.emplace_back(run_threads_forever);
-  return fibers[thread];
 }
 
 std::size_t in_order(std::size_t turn, std::size_t count) {
@@ -113,18 +100,6 @@ bool complete_exchange(std::span<Thread> warp) {
   return true;
 }
 
-void run_warp(std::span<Thread> warp) {
-  do {
-    for (std::size_t turn = 0; turn < warp.size(); ++turn) {
-      Thread& thread = warp[in_order(turn, warp.size())];
-      if (thread.state != State::ready) continue;
-      launch.running = &thread;
-      threadIdx = thread.index;
-      thread.fiber->resume();
-    }
-  } while (complete_exchange(warp));
-}
-
 // False if every thread has returned.
 bool open_barrier() {
   const auto first = std::ranges::find(launch.threads, State::at_barrier, &Thread::state);
@@ -144,18 +119,58 @@ bool open_barrier() {
   return true;
 }
 
+void start_warp(std::size_t turn) {
+  const std::span<Thread> threads = launch.threads;
+  const std::size_t first = in_order(turn, launch.warps) * warpSize;
+  launch.warp = threads.subspan(first, std::min<std::size_t>(warpSize, threads.size() - first));
+  launch.warp_turn = turn;
+}
+
+// For when each lane of the warp has had its turn. False at the end of the block.
+bool start_round() {
+  launch.lane_turn = 0;
+  if (complete_exchange(launch.warp)) return true;
+  start_warp((launch.warp_turn + 1) % launch.warps);
+  return launch.warp_turn > 0 || open_barrier();
+}
+
+// That of the next thread to run, or the host's at the end of the block.
+Fiber& next_fiber() {
+  while (launch.lane_turn < launch.warp.size() || start_round()) {
+    Thread& thread = launch.warp[in_order(launch.lane_turn++, launch.warp.size())];
+    if (thread.state != State::ready) continue;
+    launch.running = &thread;
+    threadIdx = thread.index;
+    return *thread.fiber;
+  }
+  return launch.host;
+}
+
+[[gnu::always_inline]] inline void pause_as(State state) {
+  Thread& thread = *launch.running;
+  thread.state = state;
+  thread.fiber->switch_to(next_fiber());
+}
+
+[[noreturn]] void run_threads_forever() {
+  while (true) {
+    launch.kernel->run_thread(launch.arguments);
+    pause_as(State::returned);
+  }
+}
+
+Fiber& fiber_for(std::size_t thread) {
+  static auto& fibers = *new std::deque<Fiber>;
+  while (fibers.size() <= thread) fibers.emplace_back(run_threads_forever);
+  return fibers[thread];
+}
+
 void run_block() {
   for (Thread& thread : launch.threads) thread.state = State::ready;
   launch.shared.clear();
   launch.shared_bytes = 0;
-  const std::span<Thread> threads = launch.threads;
-  const std::size_t warps = (threads.size() + warpSize - 1) / warpSize;
-  do {
-    for (std::size_t turn = 0; turn < warps; ++turn) {
-      const std::size_t first = in_order(turn, warps) * warpSize;
-      run_warp(threads.subspan(first, std::min<std::size_t>(warpSize, threads.size() - first)));
-    }
-  } while (open_barrier());
+  start_warp(0);
+  launch.host.switch_to(next_fiber());
 }
 
 }  // namespace
@@ -167,6 +182,7 @@ void run_grid(const HostKernel& kernel, dim3 grid, dim3 block, const void* const
   launch.is_backward = current_schedule().threads == ThreadOrder::backward;
   for (unsigned i = 0; i < block.x * block.y * block.z; ++i)
     launch.threads.push_back({.fiber = &fiber_for(i), .index = index_in(block, i), .lane = i % warpSize});
+  launch.warps = (launch.threads.size() + warpSize - 1) / warpSize;
   gridDim = grid;
   blockDim = block;
   const std::size_t blocks = std::size_t{grid.x} * grid.y * grid.z;
