@@ -1,9 +1,13 @@
 // The product's programs on cuda, from end to end.
 
 #include <cmath>
+#include <thread>
 
 #include "core/media/depth_file.h"
 #include "core/sample/moving_texture.h"
+#include "cuda/device_backend.h"
+#include "cuda/machine_devices.h"
+#include "cuda/runtime/forwarding_device.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/pictures.h"
@@ -29,6 +33,17 @@ TEST_P(EverySchedule, TheSelfTestPassesOnTheStandIn) {
   EXPECT_TRUE(mentions(selftest.out, {"stand-in", GetParam().name(), "ran in a check", " 0 wrong"}));
 }
 
+// Late kernels cost the host nothing, so without a pause the next frame would never be ready to go ahead.
+class PausingDevice final : public ForwardingDevice {
+ public:
+  PausingDevice() : ForwardingDevice(open_device(choose_device("cuda", machine_devices().list()))) {}
+
+  DeviceEvent download(Stream stream, void* to, DeviceMemory from, std::size_t bytes) override {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return ForwardingDevice::download(stream, to, from, bytes);
+  }
+};
+
 // Long enough for the frame slots to go round several times, with uploads running ahead of the kernels.
 TEST_P(EverySchedule, TracksFollowTheTruthOnTheStandIn) {
   const standin::InPlaceOfCuda in_place(GetParam());
@@ -36,11 +51,12 @@ TEST_P(EverySchedule, TracksFollowTheTruthOnTheStandIn) {
   const std::vector<Query> queries{{"a", {0, 70.25F, 60.75F}}};
   for (const auto& [method, in_flight] :
        {std::pair{TrackMethod::fast, 1}, {TrackMethod::fast, 3}, {TrackMethod::robust, 2}}) {
+    const auto backend = make_device_backend(std::make_unique<PausingDevice>(), machine_devices().methods());
     MemorySource source(texture.frames(10));
     Recorder recorder;
-    const Track result = track_queries(source, *machine_devices().open("cuda"), queries, {0, 10}, {method},
-                                       {}, recorder, {.in_flight = in_flight})
-                             .front();
+    const Track result =
+        track_queries(source, *backend, queries, {0, 10}, {method}, {}, recorder, {.in_flight = in_flight})
+            .front();
     for (int frame = 0; frame < 10; ++frame)
       EXPECT_LT(distance(*result.at(frame), texture.moved(queries[0].at, frame)), 0.15F)
           << frame << " with " << in_flight << " in flight";
