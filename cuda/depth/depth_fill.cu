@@ -1,6 +1,5 @@
-#include "core/ops/depth/compute/fill_rules.h"
 #include "cuda/depth/depth_layout.h"
-#include "cuda/runtime/dialect.h"
+#include "cuda/depth/depth_lookup.cuh"
 
 // The fast method, and the pyramid from which both methods fill holes.
 
@@ -15,7 +14,7 @@ enum {
 
 // A block closes one tile, from the samples to the pyramid's first level.
 KERNEL(kDepthThreads)
-depth_close(GLOBAL const float* RESTRICT sparse, GLOBAL float* RESTRICT inverse, int width, int height) {
+depth_close(GLOBAL const SampleWord* RESTRICT packed, GLOBAL float* RESTRICT inverse, int width, int height) {
   SHARED float samples[kSampleHeight * kSampleWidth];
   SHARED float columns[kGrownHeight * kSampleWidth];
   SHARED float grown[kGrownHeight * kGrownWidth];
@@ -25,7 +24,7 @@ depth_close(GLOBAL const float* RESTRICT sparse, GLOBAL float* RESTRICT inverse,
   for (int i = THREAD; i < kSampleHeight * kSampleWidth; i += kDepthThreads) {
     const int x = clamp_int(left - kGrowX + i % kSampleWidth, 0, width - 1);
     const int y = clamp_int(top - kGrowY + i / kSampleWidth, 0, height - 1);
-    samples[i] = missing_as_far(sparse[y * width + x]);
+    samples[i] = missing_as_far(sample_at(samples_of(packed, width, height), y * width + x));
   }
   BARRIER();
   for (int i = THREAD; i < kGrownHeight * kSampleWidth; i += kDepthThreads) {
@@ -66,16 +65,6 @@ DEVICE_FN void shrink_pixel(GLOBAL float* inverse, FillLevel fine, int pixel) {
   const int right = x + 1 < fine.width ? 1 : 0;
   const int down = y + 1 < fine.height ? fine.width : 0;
   inverse[coarse.offset + pixel] = mean_of_present(first[0], first[right], first[down], first[down + right]);
-}
-
-// A pixel of `fine`, as the level above has it.
-DEVICE_FN float enlarged(GLOBAL const float* pyramid, FillLevel fine, int x, int y) {
-  const FillLevel coarse = coarser_level(fine);
-  GLOBAL const float* first = pyramid + coarse.offset + y / 2 * coarse.width;
-  GLOBAL const float* second = pyramid + coarse.offset + second_parent(y, coarse.height) * coarse.width;
-  const int beside = second_parent(x, coarse.width);
-  return between_parents(between_parents(first[x / 2], second[x / 2]),
-                         between_parents(first[beside], second[beside]));
 }
 
 DEVICE_FN void grow_pixel(GLOBAL float* inverse, GLOBAL float* gaps, FillLevel fine, int pixel) {
@@ -121,7 +110,7 @@ depth_fill_small_levels(GLOBAL float* inverse, GLOBAL float* gaps, FillLevel fir
 
 // A block fills one tile of the first level, blurs it and turns it into depth.
 KERNEL(kDepthThreads)
-depth_blur(GLOBAL const float* RESTRICT sparse, GLOBAL const float* RESTRICT inverse,
+depth_blur(GLOBAL const SampleWord* RESTRICT packed, GLOBAL const float* RESTRICT inverse,
            GLOBAL const float* RESTRICT gaps, GLOBAL float* RESTRICT depth, GLOBAL float* RESTRICT confidence,
            FillLevel level, int with_confidence) {
   SHARED float filled[kFilledHeight * kFilledWidth];
@@ -152,7 +141,7 @@ depth_blur(GLOBAL const float* RESTRICT sparse, GLOBAL const float* RESTRICT inv
       sum += blur_weight(k, kBlurY) * across[i + (k + kBlurY) * kDepthTileWidth];
     }
     const int pixel = y * level.width + x;
-    depth[pixel] = prefer_sample(1.0f / sum, sparse[pixel]);
+    depth[pixel] = prefer_sample(1.0f / sum, sample_at(samples_of(packed, level.width, level.height), pixel));
     if (with_confidence)
       confidence[pixel] = nearness(inverse[pixel] > 0.0f ? 1.0f : enlarged(gaps, level, x, y), 0.0f);
   }

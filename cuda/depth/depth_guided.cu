@@ -1,10 +1,9 @@
 #include "core/ops/depth/compute/spread_rules.h"
 #include "cuda/depth/depth_layout.h"
-#include "cuda/runtime/dialect.h"
+#include "cuda/depth/depth_lookup.cuh"
 
-// The guided method. Except in depth_spread, a thread has one pixel or cell, counted row by row.
-
-enum { kLineSegments = kDepthThreads / kSumChannels };
+// The guided method, before and after the spreading. A thread has one pixel, cell or sample, counted row by
+// row.
 
 DEVICE_FN int own_index() { return BLOCK_X * kDepthThreads + THREAD; }
 
@@ -25,11 +24,25 @@ DEVICE_FN unsigned color_along_row(GLOBAL const uchar* planes, DepthPlan plan, i
                      color_at(planes, plan, shift_x, shift_y, x + 1, y));
 }
 
-// Blurs the picture into a guide, and starts the pyramid.
+// `pixel` is in the pyramid's level above the picture's.
+DEVICE_FN float shrunk_samples(Samples samples, FillLevel picture, int pixel) {
+  const int x = 2 * (pixel % coarser_level(picture).width);
+  const int y = 2 * (pixel / coarser_level(picture).width);
+  const int first = y * picture.width + x;
+  const int right = x + 1 < picture.width ? 1 : 0;
+  const int down = y + 1 < picture.height ? picture.width : 0;
+  return mean_of_present(invert_present(sample_at(samples, first)),
+                         invert_present(sample_at(samples, first + right)),
+                         invert_present(sample_at(samples, first + down)),
+                         invert_present(sample_at(samples, first + down + right)));
+}
+
+// Blurs the picture into a guide, and notes each sample's pixel. It also starts the pyramid, whose level of
+// the picture's own size is never stored.
 KERNEL(kDepthThreads)
-depth_prepare(GLOBAL const uchar* RESTRICT planes, GLOBAL const float* RESTRICT sparse,
-              GLOBAL unsigned* RESTRICT guide, GLOBAL float* RESTRICT inverse, DepthPlan plan, int shift_x,
-              int shift_y) {
+depth_prepare(GLOBAL const uchar* RESTRICT planes, GLOBAL const SampleWord* RESTRICT packed,
+              GLOBAL unsigned* RESTRICT guide, GLOBAL int* RESTRICT sample_pixels,
+              GLOBAL float* RESTRICT inverse, DepthPlan plan, int shift_x, int shift_y) {
   const int pixel = own_index();
   if (pixel >= plan.width * plan.height) return;
   const int x = pixel % plan.width;
@@ -37,14 +50,26 @@ depth_prepare(GLOBAL const uchar* RESTRICT planes, GLOBAL const float* RESTRICT 
   guide[pixel] = blur_colors(color_along_row(planes, plan, shift_x, shift_y, x, y - 1),
                              color_along_row(planes, plan, shift_x, shift_y, x, y),
                              color_along_row(planes, plan, shift_x, shift_y, x, y + 1));
-  inverse[pixel] = invert_present(sparse[pixel]);
+  const Samples samples = samples_of(packed, plan.width, plan.height);
+  if (has_sample(samples, pixel)) sample_pixels[samples_before(samples, pixel)] = pixel;
+  const FillLevel picture = picture_level(plan.width, plan.height);
+  const FillLevel half_size = coarser_level(picture);
+  if (pixel < level_area(half_size))
+    inverse[half_size.offset + pixel] = shrunk_samples(samples, picture, pixel);
+}
+
+DEVICE_FN DepthSample make_sample(GLOBAL const unsigned* guide, DepthPlan plan, int pixel, float inverse) {
+  const int row = pixel / plan.width;
+  const DepthSample sample = {(float)(pixel % plan.width), (float)row, inverse, guide[pixel]};
+  return sample;
 }
 
 KERNEL(kDepthThreads)
-depth_pick_cells(GLOBAL const float* RESTRICT inverse, GLOBAL const unsigned* RESTRICT guide,
-                 GLOBAL DepthSample* RESTRICT cells, DepthPlan plan) {
+depth_pick_cells(GLOBAL const SampleWord* RESTRICT packed, GLOBAL const int* RESTRICT sample_pixels,
+                 GLOBAL const unsigned* RESTRICT guide, GLOBAL DepthSample* RESTRICT cells, DepthPlan plan) {
   const int cell = own_index();
   if (cell >= plan.cells_across * plan.cells_down) return;
+  const Samples samples = samples_of(packed, plan.width, plan.height);
   const int left = cell % plan.cells_across * plan.cell_side;
   const int top = cell / plan.cells_across * plan.cell_side;
   const int right = clamp_int(left + plan.cell_side, 0, plan.width);
@@ -52,41 +77,41 @@ depth_pick_cells(GLOBAL const float* RESTRICT inverse, GLOBAL const unsigned* RE
   float nearest = 0.0f;
   int found = 0;
   for (int y = top; y < bottom; ++y) {
-    for (int pixel = y * plan.width + left; pixel < y * plan.width + right; ++pixel) {
-      found = inverse[pixel] > nearest ? pixel : found;
-      nearest = greater(nearest, inverse[pixel]);
+    const int end = samples_before(samples, y * plan.width + right);
+    for (int i = samples_before(samples, y * plan.width + left); i < end; ++i) {
+      const float inverse = invert_present(samples.metres[i]);
+      found = inverse > nearest ? i : found;
+      nearest = greater(nearest, inverse);
     }
   }
-  const int row = found / plan.width;
-  const DepthSample sample = {(float)(found % plan.width), (float)row, nearest, guide[found]};
-  cells[cell] = sample;
+  cells[cell] = make_sample(guide, plan, nearest > 0.0f ? sample_pixels[found] : 0, nearest);
 }
 
 // The inside of a dense map reaches no hole, so it needs no slope.
-DEVICE_FN int is_surrounded(GLOBAL const float* own, DepthPlan plan, int x, int y) {
-  return plan.is_dense && x > 0 && y > 0 && x + 1 < plan.width && y + 1 < plan.height && own[-1] > 0.0f &&
-         own[1] > 0.0f && own[-plan.width] > 0.0f && own[plan.width] > 0.0f;
+DEVICE_FN int is_surrounded(Samples samples, DepthPlan plan, int x, int y) {
+  const int pixel = y * plan.width + x;
+  return plan.is_dense && x > 0 && y > 0 && x + 1 < plan.width && y + 1 < plan.height &&
+         has_sample(samples, pixel - 1) && has_sample(samples, pixel + 1) &&
+         has_sample(samples, pixel - plan.width) && has_sample(samples, pixel + plan.width);
 }
 
+// With a thread for each pixel, a scan would leave nineteen in twenty waiting for the one with a sample.
 KERNEL(kDepthThreads)
-depth_fit_planes(GLOBAL const float* RESTRICT sparse, GLOBAL const float* RESTRICT filled,
+depth_fit_planes(GLOBAL const SampleWord* RESTRICT packed, GLOBAL const int* RESTRICT sample_pixels,
                  GLOBAL const unsigned* RESTRICT guide, GLOBAL const DepthSample* RESTRICT cells,
-                 GLOBAL PlaneSums* RESTRICT sums, GLOBAL float* RESTRICT anchors, DepthPlan plan) {
-  const int pixel = own_index();
-  if (pixel >= plan.width * plan.height) return;
-  if (sparse[pixel] == 0.0f) {
-    sums[pixel] = fallback_sums(filled[pixel]);
-    anchors[pixel] = 0.0f;
-    return;
-  }
+                 GLOBAL SampleFit* RESTRICT fits, DepthPlan plan, int count) {
+  const int index = own_index();
+  if (index >= count) return;
+  const Samples samples = samples_of(packed, plan.width, plan.height);
+  const int pixel = sample_pixels[index];
   const int x = pixel % plan.width;
   const int y = pixel / plan.width;
-  const DepthSample own = {(float)x, (float)y, filled[pixel], guide[pixel]};
+  const DepthSample own = make_sample(guide, plan, pixel, invert_present(samples.metres[index]));
   const int left = clamp_int(x / plan.cell_side - kCellRadius, 0, plan.cells_across - 1);
   const int right = clamp_int(x / plan.cell_side + kCellRadius, 0, plan.cells_across - 1);
   const int top = clamp_int(y / plan.cell_side - kCellRadius, 0, plan.cells_down - 1);
   const int bottom = clamp_int(y / plan.cell_side + kCellRadius, 0, plan.cells_down - 1);
-  const int rounds = is_surrounded(sparse + pixel, plan, x, y) ? 0 : kFitRounds;
+  const int rounds = is_surrounded(samples, plan, x, y) ? 0 : kFitRounds;
   Cover cover = {0.0f, 0.0f, 0.0f, 0.0f};
   Point slope = make_point(0.0f, 0.0f);
   for (int round = 0; round < rounds; ++round) {
@@ -102,84 +127,8 @@ depth_fit_planes(GLOBAL const float* RESTRICT sparse, GLOBAL const float* RESTRI
     }
     slope = solve_fit(fit);
   }
-  const float trust = sample_trust(cover, plan);
-  sums[pixel] = sample_sums(own, slope, trust, plan.spacing);
-  anchors[pixel] = trust > 0.5f ? sparse[pixel] : 0.0f;
-}
-
-// Each link is to the pixel before, if there is one.
-KERNEL(kDepthThreads)
-depth_link(GLOBAL const unsigned* RESTRICT guide, GLOBAL const float* RESTRICT gaps,
-           GLOBAL float* RESTRICT links, DepthPlan plan) {
-  const int pixel = own_index();
-  const int area = plan.width * plan.height;
-  if (pixel >= area) return;
-  const float spacing = local_spacing(gaps[pixel], plan);
-  UNROLL for (int is_vertical = 0; is_vertical < 2; ++is_vertical) {
-    const int is_first = is_vertical ? pixel < plan.width : pixel % plan.width == 0;
-    const int before = is_first ? pixel : pixel - (is_vertical ? plan.width : 1);
-    const float edge = edge_cost(color_contrast(guide[pixel], guide[before]), spacing, plan);
-    UNROLL for (int round = 0; round < kSpreadRounds; ++round) {
-      links[link_plane(round, is_vertical) * area + pixel] =
-          link_strength(distance_cost(spacing), edge, round, is_vertical);
-    }
-  }
-}
-
-// A block smooths one row or column there and back. The recurrence is linear, so the line is cut into
-// segments that run at once: each first finds what it hands on and how much it lets through, and then runs
-// again from what the segments before it hand on. Eight adjacent threads have a pixel's eight channels.
-KERNEL(kDepthThreads)
-depth_spread(GLOBAL float* RESTRICT sums, GLOBAL const float* RESTRICT links, int first_link, int length,
-             int pixel_step, int line_step) {
-  SHARED float handed_on[kDepthThreads];
-  SHARED float let_through[kDepthThreads];
-  const int channel = THREAD % kSumChannels;
-  const int share = (length + kLineSegments - 1) / kLineSegments;
-  const int begin = clamp_int(THREAD / kSumChannels * share, 0, length);
-  const int end = clamp_int(begin + share, 0, length);
-  for (int is_back = 0; is_back < 2; ++is_back) {
-    const int step = is_back ? -pixel_step : pixel_step;
-    const int start = BLOCK_X * line_step + (is_back ? length - 1 : 0) * pixel_step;
-    const int to_link = first_link + (is_back ? pixel_step : 0);
-    float carried = 0.0f;
-    float through = 1.0f;
-    for (int i = begin; i < end; ++i) {
-      const int pixel = start + i * step;
-      const float link = i == 0 ? 0.0f : links[to_link + pixel];
-      carried = link * carried + (1.0f - link) * sums[pixel * kSumChannels + channel];
-      through *= link;
-    }
-    handed_on[THREAD] = carried;
-    let_through[THREAD] = through;
-    BARRIER();
-    carried = 0.0f;
-    for (int i = channel; i < (begin < end ? THREAD : 0); i += kSumChannels)
-      carried = let_through[i] * carried + handed_on[i];
-    for (int i = begin; i < end; ++i) {
-      const int pixel = start + i * step;
-      const float link = i == 0 ? 0.0f : links[to_link + pixel];
-      carried = link * carried + (1.0f - link) * sums[pixel * kSumChannels + channel];
-      sums[pixel * kSumChannels + channel] = carried;
-    }
-    BARRIER();
-  }
-}
-
-KERNEL(kDepthThreads)
-depth_resolve(GLOBAL const PlaneSums* RESTRICT sums, GLOBAL const float* RESTRICT anchors,
-              GLOBAL const float* RESTRICT gaps, GLOBAL float* RESTRICT depth, GLOBAL float* RESTRICT doubt,
-              GLOBAL float* RESTRICT freedom, GLOBAL float* RESTRICT confidence, DepthPlan plan) {
-  const int pixel = own_index();
-  if (pixel >= plan.width * plan.height) return;
-  const int y = pixel / plan.width;
-  const PlaneSums own = sums[pixel];
-  const DepthEstimate estimate =
-      resolve_sums(&own, (float)(pixel % plan.width), (float)y, anchors[pixel], gaps[pixel], plan);
-  depth[pixel] = estimate.depth;
-  doubt[pixel] = estimate.doubt;
-  freedom[pixel] = estimate.freedom;
-  confidence[pixel] = estimate.confidence;
+  const SampleFit fitted = {slope, sample_trust(cover, plan)};
+  fits[index] = fitted;
 }
 
 KERNEL(kDepthThreads)

@@ -188,6 +188,21 @@ TEST(DepthPlanning, TellsScansFromScatteredPointsAndDenseMaps) {
   EXPECT_TRUE(plan_completion(scene.truth, 1).is_dense);
 }
 
+TEST(DepthPacking, KeepsEverySampleInOrderAndCountsThoseBeforeEachWord) {
+  Map sparse({16, 4});
+  sparse.view().at(0, 0) = 1;
+  sparse.view().at(15, 1) = 2;
+  sparse.view().at(2, 2) = 3;
+  const PackedSamples packed = pack_samples(sparse);
+  EXPECT_EQ(packed.metres, (std::vector<float>{1, 2, 3}));
+  ASSERT_EQ(packed.words.size(), 3);
+  EXPECT_EQ(packed.words[0].present, 0x80000001);
+  EXPECT_EQ(packed.words[1].present, 4);
+  EXPECT_EQ(packed.words[1].samples_before, 2);
+  EXPECT_EQ(packed.words[2].present, 0);
+  EXPECT_EQ(packed.words[2].samples_before, 3);
+}
+
 TEST(DepthMetrics, AreKittisOverThePixelsWithTruth) {
   const std::array<float, 3> got{2, 5, 9};
   const std::array<float, 3> truth{1, 2, 0};

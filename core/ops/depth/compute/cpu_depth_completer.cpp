@@ -28,7 +28,8 @@ class CpuDepthCompleter final : public DepthCompleter {
         recorder_(recorder),
         most_bands_(pool.threads() == 1 ? 1 : 3 * pool.threads()) {}
 
-  void launch(const Frame& frame, const Image<float>& sparse) override {
+  void launch(const Frame& frame, SparseDepth measured) override {
+    const Image<float>& sparse = measured.metres;
     if (sparse.size() != size_) resize(sparse.size());
     work_.frame = &frame;
     work_.sparse = sparse.pixels().data();

@@ -102,7 +102,6 @@ void check_depth(Subject& device, bool small, Checklist& checklist) {
   const DepthJob guided = depth_job(Settings(depth_spec()));
   const DepthJob fast{.method = DepthMethod::fast};
   const DepthScene scene(small ? Size{14, 13} : Size{643, 481});
-  const Map scan = flawed_scan(scene);
   std::unique_ptr<Backend> backend;
   const auto opened = [&]() -> Backend& { return *(backend ? backend : backend = device.open_backend()); };
 
@@ -112,15 +111,21 @@ void check_depth(Subject& device, bool small, Checklist& checklist) {
     const Map sparse = flawed_scan(wider);
     return agree(complete(opened(), fast, wider, sparse).metres, reference_fill(sparse), "the reference");
   });
-  if (device.has_queues()) {
-    checklist.check("depth guided, scan lines", [&] {
-      const CompletedDepth got = complete(opened(), guided, scene, scan);
-      const CompletedDepth on_cpu = complete(*device.open_cpu_backend(), guided, scene, scan);
-      const Outcome confidence = agree(got.confidence, on_cpu.confidence, "the cpu's confidence");
-      return confidence.passed ? agree(got.metres, on_cpu.metres, "the cpu") : confidence;
-    });
-  }
+  const auto agrees_with_cpu = [&](const DepthScene& shown) {
+    const Map scan = flawed_scan(shown);
+    const CompletedDepth got = complete(opened(), guided, shown, scan);
+    const CompletedDepth on_cpu = complete(*device.open_cpu_backend(), guided, shown, scan);
+    const Outcome confidence = agree(got.confidence, on_cpu.confidence, "the cpu's confidence");
+    return confidence.passed ? agree(got.metres, on_cpu.metres, "the cpu") : confidence;
+  };
+  if (device.has_queues())
+    checklist.check("depth guided, scan lines", [&] { return agrees_with_cpu(scene); });
   if (small) return;
+  if (device.has_queues()) {
+    // A block holds these in three parts.
+    checklist.check("depth guided, long rows", [&] { return agrees_with_cpu(DepthScene({4201, 21})); });
+    checklist.check("depth guided, long columns", [&] { return agrees_with_cpu(DepthScene({21, 4401})); });
+  }
   checklist.check("depth guided, scattered points", [&] {
     Map rest = scene.truth;
     const Map dense = complete(opened(), guided, scene, take_samples(rest, 500, 1)).metres;

@@ -4,6 +4,7 @@
 
 #include "core/base/frame.h"
 #include "core/base/thread_pool.h"
+#include "core/ops/depth/compute/packed_samples.h"
 #include "core/pipeline/pipeline_params.h"
 #include "core/profile/recorder.h"
 
@@ -20,6 +21,17 @@ struct DepthJob {
   bool reads_confidence = true;
 
   std::string_view method_name() const { return method == DepthMethod::fast ? "fast" : "guided"; }
+};
+
+// A map of the frame's size with at least one sample. It holds metres, and 0 where there is none.
+struct SparseDepth {
+  // NOLINTNEXTLINE(google-explicit-constructor): a map alone will do
+  SparseDepth(const Image<float>& map, const PackedSamples* same_packed = nullptr)
+      : metres(map), packed(same_packed) {}
+
+  const Image<float>& metres;
+  // For a device with queues, which otherwise has it packed on the driving thread.
+  const PackedSamples* packed;
 };
 
 // What the job does not read may be empty.
@@ -42,8 +54,7 @@ class DepthCompleter {
 
   virtual ~DepthCompleter() = default;
 
-  // `sparse` has the frame's size and at least one sample. It holds metres, and 0 where there is none.
-  virtual void launch(const Frame& frame, const Image<float>& sparse) = 0;
+  virtual void launch(const Frame& frame, SparseDepth sparse) = 0;
 
   // The depth just launched, until the next launch.
   virtual HandedDepth hand_on(Handoff handoff) = 0;

@@ -51,12 +51,11 @@ double measure_spacing(const Image<float>& sparse) {
   return std::sqrt(static_cast<double>(sparse.size().area()) / samples);
 }
 
-DepthPlan plan_completion(const Image<float>& sparse, float edge_weight) {
-  const auto [width, height] = sparse.size();
-  const auto spacing = static_cast<float>(measure_spacing(sparse));
+DepthPlan plan_completion(Size picture, float spacing, float edge_weight) {
+  const auto [width, height] = picture;
   const int cell_side = std::clamp(static_cast<int>(std::lround(spacing / 2)), 1, kLargestCell);
   const float widest_scan =
-      std::max(kScannedSpacing, std::sqrt(static_cast<float>(sparse.size().area())) / kScannedSamplesAcross);
+      std::max(kScannedSpacing, std::sqrt(static_cast<float>(picture.area())) / kScannedSamplesAcross);
   return {.width = width,
           .height = height,
           .spacing = spacing,
@@ -66,6 +65,10 @@ DepthPlan plan_completion(const Image<float>& sparse, float edge_weight) {
           .is_dense = spacing < kDenseSpacing,
           .is_scanned = spacing >= kDenseSpacing && spacing < widest_scan,
           .edge_weight = edge_weight};
+}
+
+DepthPlan plan_completion(const Image<float>& sparse, float edge_weight) {
+  return plan_completion(sparse.size(), static_cast<float>(measure_spacing(sparse)), edge_weight);
 }
 
 std::vector<FillLevel> fill_levels(Size picture) {

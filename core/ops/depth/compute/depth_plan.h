@@ -13,6 +13,7 @@ using portable::FillLevel;
 // How far apart the samples lie, in pixels, leaving out areas that have none, such as the sky.
 double measure_spacing(const Image<float>& sparse);
 
+DepthPlan plan_completion(Size picture, float spacing, float edge_weight);
 DepthPlan plan_completion(const Image<float>& sparse, float edge_weight);
 
 // From the picture's own level to one of a single pixel; at least two.

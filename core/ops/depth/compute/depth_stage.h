@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "core/ops/depth/compute/depth_completer.h"
@@ -11,7 +12,7 @@ namespace phaselens {
 class DepthStage final : public ForwardStage {
  public:
   // Gives what DepthCompleter::launch takes. It must last until the frame has been collected.
-  using Supply = std::function<const Image<float>&(const Frame&)>;
+  using Supply = std::function<SparseDepth(const Frame&)>;
   using Sink = std::function<void(const Frame&, const DenseDepth&)>;
 
   DepthStage(const DepthJob& job, FrameRange frames, Supply supply, Sink sink = {})
@@ -21,10 +22,15 @@ class DepthStage final : public ForwardStage {
   bool takes_any_size() const override { return true; }
   bool overlaps_steps() const override { return true; }
   HandedDepth hand_on() { return completer_->hand_on(handoff()); }
+  // For the thread that reads ahead.
+  bool takes_packed_samples() const { return takes_packed_samples_; }
   void end_run() noexcept override { completer_.reset(); }
 
  private:
-  void begin(Backend& backend, Size /*picture*/) override { completer_ = backend.make<DepthCompleter>(job_); }
+  void begin(Backend& backend, Size /*picture*/) override {
+    completer_ = backend.make<DepthCompleter>(job_);
+    takes_packed_samples_ = backend.info().has_queues();
+  }
   void launch_frame(const Frame& frame) override { completer_->launch(frame, supply_(frame)); }
   void collect_frame(const Frame& frame) override {
     if (sink_) sink_(frame, completer_->result());
@@ -34,6 +40,7 @@ class DepthStage final : public ForwardStage {
   Supply supply_;
   Sink sink_;
   std::unique_ptr<DepthCompleter> completer_;
+  std::atomic<bool> takes_packed_samples_ = false;
 };
 
 }  // namespace phaselens

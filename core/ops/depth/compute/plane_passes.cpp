@@ -137,7 +137,7 @@ void fit_sample(DepthWork& work, int x, int y) {
   const float trust = sample_trust(cover, work.plan);
   const std::ptrdiff_t pixel = work.row_start(y) + x;
   work.sums[pixel] = sample_sums(own, slope, trust, work.plan.spacing);
-  work.anchors[pixel] = trust > 0.5F ? work.sparse[pixel] : 0;
+  work.anchors[pixel] = anchor_of(work.sparse[pixel], trust);
 }
 
 void fit_planes(DepthWork& work, const Band& band) {

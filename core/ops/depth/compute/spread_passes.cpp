@@ -99,8 +99,8 @@ HWY_NOINLINE void resolve_row(const PlaneSums* sums, const float* anchors, const
                               const DepthPlan plan, float* HWY_RESTRICT depth, float* HWY_RESTRICT doubt,
                               float* HWY_RESTRICT freedom, float* HWY_RESTRICT confidence) {
   for (int x = 0; x < plan.width; ++x) {
-    const DepthEstimate estimate =
-        resolve_sums(&sums[x], static_cast<float>(x), static_cast<float>(y), anchors[x], gaps[x], plan);
+    const DepthEstimate estimate = estimate_depth(
+        mixed_depth(&sums[x], static_cast<float>(x), static_cast<float>(y)), anchors[x], gaps[x], plan);
     depth[x] = estimate.depth;
     doubt[x] = estimate.doubt;
     freedom[x] = estimate.freedom;

@@ -71,6 +71,26 @@ PORTABLE_FN float link_strength(float distance, float edge, int round, int is_ve
 // Links are kept as one plane for each round and direction.
 PORTABLE_FN int link_plane(int round, int is_vertical) { return 2 * round + is_vertical; }
 
+// What the planes that reached a pixel say together.
+typedef struct {
+  float depth;
+  float spread;  // about the depths' variance over their squared mean
+} MixedDepth;
+
+PORTABLE_FN MixedDepth mixed_depth(const PlaneSums* sums, float x, float y) {
+  const float share = 1.0f / sums->weight;
+  const float mean = sums->inverse * share;
+  const float plane = clamp_float((sums->slope_x * x + sums->slope_y * y + sums->at_origin) * share,
+                                  0.77f * mean, 1.3f * mean);
+  // Between two surfaces the spread turns the answer into the mean depth, which risks the least.
+  const float spread = greater(mean * sums->depth * share - 1.0f, 0.0f);
+  const MixedDepth mixed = {(1.0f + spread * (spread / (spread + 0.025f))) / plane, spread};
+  return mixed;
+}
+
+// A pixel's own sample, if that is trusted.
+PORTABLE_FN float anchor_of(float sample, float trust) { return trust > 0.5f ? sample : 0.0f; }
+
 typedef struct {
   float depth;
   float doubt;    // from 0 on one surface to 1 between two
@@ -78,17 +98,9 @@ typedef struct {
   float confidence;
 } DepthEstimate;
 
-// `anchor` is the pixel's own sample, if that is trusted.
-PORTABLE_FN DepthEstimate resolve_sums(const PlaneSums* sums, float x, float y, float anchor, float gap,
-                                       DepthPlan plan) {
-  const float share = 1.0f / sums->weight;
-  const float mean = sums->inverse * share;
-  const float plane = clamp_float((sums->slope_x * x + sums->slope_y * y + sums->at_origin) * share,
-                                  0.77f * mean, 1.3f * mean);
-  // About the depths' variance over their squared mean. Between two surfaces it turns the answer into the
-  // mean depth, which risks the least.
-  const float spread = greater(mean * sums->depth * share - 1.0f, 0.0f);
-  const float depth = (1.0f + spread * (spread / (spread + 0.025f))) / plane;
+PORTABLE_FN DepthEstimate estimate_depth(MixedDepth mixed, float anchor, float gap, DepthPlan plan) {
+  const float depth = mixed.depth;
+  const float spread = mixed.spread;
   const float doubt = spread / (spread + 0.005f);
   const int is_held = (anchor > 0.0f) & ((plan.is_scanned == 0) | (fabs(anchor - depth) < 0.05f * depth));
   const DepthEstimate estimate = {is_held ? anchor : depth, doubt,

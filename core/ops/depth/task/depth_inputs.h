@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/base/depth_range.h"
 #include "core/formats/calibration.h"
 #include "core/media/depth_file.h"
+#include "core/ops/depth/compute/depth_completer.h"
 #include "core/ops/depth/task/partners.h"
 #include "core/pipeline/settings.h"
 
@@ -12,6 +14,11 @@ struct DepthFrame {
   Partner source;
   DepthMap sparse;
   DepthMap truth = {};  // may be empty
+  // Of the sparse map, once DepthQueue has been through it.
+  DepthRange range = {};
+  std::optional<PackedSamples> packed = {};
+
+  SparseDepth samples() const { return {sparse.metres, packed ? &*packed : nullptr}; }
 };
 
 // The files that the settings name, frame by frame. Failures throw Error, naming the file and the cause.

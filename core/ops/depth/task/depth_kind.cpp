@@ -29,7 +29,7 @@ class DepthTask final : public StageTask {
       throw Error(
           "The error view needs true depth. Choose it as Truth (--truth), or thin a dense map (--sample).");
     if (!context.out.empty()) output_.emplace(settings_, context_, inputs_);
-    const auto supply = [this](const Frame& frame) -> const Image<float>& { return read(frame); };
+    const auto supply = [this](const Frame& frame) { return read(frame); };
     const auto sink = [this](const Frame& frame, const DenseDepth& dense) { collect(frame, dense); };
     if (settings.text("method") == "model") {
       const auto camera = [this](const Frame& frame) {
@@ -43,7 +43,9 @@ class DepthTask final : public StageTask {
       job.reads_confidence = context.on_result || (output_ && output_->needs_confidence());
       stage_.emplace(job, context.frames, supply, sink);
     }
-    stage().read_ahead_with(std::bind_front(&DepthQueue::read_ahead, &queue_));
+    stage().read_ahead_with([this](const Frame& frame, const Lane& lane, int step) {
+      queue_.read_ahead(frame, lane, step, stage_ && stage_->takes_packed_samples());
+    });
   }
 
   ForwardStage& stage() override { return network_ ? static_cast<ForwardStage&>(*network_) : *stage_; }
@@ -85,12 +87,12 @@ class DepthTask final : public StageTask {
       warnings.push_back(model + ": it has no output named confidence, so that is 1 everywhere.");
   }
 
-  const Image<float>& read(const Frame& frame) {
+  SparseDepth read(const Frame& frame) {
     const DepthFrame& measured = in_flight_.emplace_back(queue_.take(frame));
     const ScopedSpan span(context_.recorder, kCheck);
     if (facts_.empty()) check_scales(frame, measured);
-    facts_[frame.index] = {measured.sparse.scale, measure_range(measured.sparse.metres)};
-    return measured.sparse.metres;
+    facts_[frame.index] = {measured.sparse.scale, measured.range};
+    return measured.samples();
   }
 
   void check_scales(const Frame& frame, const DepthFrame& measured) {

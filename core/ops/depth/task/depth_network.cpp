@@ -76,7 +76,7 @@ void DepthNetwork::begin(Backend& backend, Size /*picture*/) {
 
 void DepthNetwork::launch_frame(const Frame& frame) {
   feed_.launch(frame);
-  sparse_ = &supply_(frame);
+  sparse_ = &supply_(frame).metres;
 }
 
 std::vector<Tensor> DepthNetwork::inputs_for(const Tile& tile, const Intrinsics& camera) {

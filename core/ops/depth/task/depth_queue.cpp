@@ -7,9 +7,16 @@ const Activity kRead{Phase::decode, "depth", "read depth"};
 
 }  // namespace
 
-void DepthQueue::read_ahead(const Frame& frame, const Lane& lane, int step) {
-  const ScopedSpan span(recorder_, kRead, lane, step);
+DepthFrame DepthQueue::read(const Frame& frame) const {
   DepthFrame depth = inputs_.read(frame.index, frame.size());
+  depth.range = measure_range(depth.sparse.metres);
+  return depth;
+}
+
+void DepthQueue::read_ahead(const Frame& frame, const Lane& lane, int step, bool packs_samples) {
+  const ScopedSpan span(recorder_, kRead, lane, step);
+  DepthFrame depth = read(frame);
+  if (packs_samples) depth.packed = pack_samples(depth.sparse.metres);
   const std::scoped_lock lock(mutex_);
   waiting_.insert_or_assign(frame.index, std::move(depth));
 }
@@ -20,7 +27,7 @@ DepthFrame DepthQueue::take(const Frame& frame) {
     if (auto found = waiting_.extract(frame.index)) return std::move(found.mapped());
   }
   const ScopedSpan span(recorder_, kRead);
-  return inputs_.read(frame.index, frame.size());
+  return read(frame);
 }
 
 }  // namespace phaselens
