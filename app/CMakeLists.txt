@@ -14,12 +14,17 @@ add_library(phaselens_operators STATIC operators.cpp)
 target_link_libraries(phaselens_operators PUBLIC phaselens_stages phaselens_devices)
 
 phaselens_sources(sources cli/*.cpp)
-add_executable(phaselens ${sources})
-target_include_directories(phaselens SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
-set_source_files_properties(cli/main.cpp PROPERTIES
+list(REMOVE_ITEM sources cli/main.cpp)
+add_library(phaselens_cli STATIC ${sources})
+target_include_directories(phaselens_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_link_libraries(phaselens_cli PUBLIC phaselens_checks phaselens_stages)
+# CLI11 is slow to compile, and parsing is quick however it is built.
+set_source_files_properties(cli/chain_parser.cpp cli/command_line.cpp cli/shared_flags.cpp PROPERTIES
   COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O1)
-target_link_libraries(phaselens PRIVATE phaselens_checks phaselens_operators)
+  COMPILE_OPTIONS -O0)
+
+add_executable(phaselens cli/main.cpp)
+target_link_libraries(phaselens PRIVATE phaselens_cli phaselens_operators)
 
 if(PHASELENS_UI)
   add_executable(phaselens-ui window_main.cpp)

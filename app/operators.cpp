@@ -5,9 +5,17 @@
 
 namespace phaselens {
 
+const Registry& built_in_operators() {
+  static const Registry registry = [] {
+    Registry made(compute_methods());
+    for (const OperatorEntry& entry : kOperators) made.add(entry.describe());
+    return made;
+  }();
+  return registry;
+}
+
 const DeviceCatalog& machine_devices() {
-  static const MethodRegistry methods = compute_methods();
-  static const MachineDevices devices(methods);
+  static const MachineDevices devices(built_in_operators().methods());
   return devices;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "core/pipeline/backend.h"
+#include "core/run/registry.h"
 
 namespace phaselens {
 
-// This machine's devices, with every built-in method.
+const Registry& built_in_operators();
+
+// This machine's devices, with the built-in operators' methods.
 const DeviceCatalog& machine_devices();
 
 }  // namespace phaselens

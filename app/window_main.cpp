@@ -58,13 +58,13 @@ int main(int argc, char** argv) {
     return 1;
   }
 
-  const DeviceCatalog& devices = machine_devices();
-  ui::Workspace workspace(devices, device);
+  ui::Workspace workspace(built_in_operators(), machine_devices(), device);
   ui::MainWindow window(workspace);
   window.show();
   const QString record = parser.value("record");
   if (!record.isEmpty()) window.autosaver().keep_in(record);
-  const QString file = ui::file_to_start_with(parser.positionalArguments().value(0), record);
+  const QString file =
+      ui::file_to_start_with(parser.positionalArguments().value(0), record, workspace.registry());
   file.isEmpty() ? ui::open_sample(workspace) : ui::open_path(workspace, file);
   window.offer_recovery();
   return QApplication::exec();

@@ -44,7 +44,7 @@ else()
   list(REMOVE_ITEM sources inference/onnx_api.cpp inference/onnx_session.cpp)
 endif()
 add_library(phaselens_stages STATIC ${sources})
-set_source_files_properties(run/setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(run/saved_setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(phaselens_stages PUBLIC phaselens_media
   PRIVATE nlohmann_json::nlohmann_json phaselens_opencv ${CMAKE_DL_LIBS})
 

@@ -14,6 +14,11 @@ if(PHASELENS_HAS_CUDA)
   set_source_files_properties(runtime/cuda_device.cpp PROPERTIES
     COMPILE_DEFINITIONS PHASELENS_OLDEST_CUDA_ARCHITECTURE=${PHASELENS_OLDEST_CUDA_ARCHITECTURE})
   target_link_libraries(phaselens_devices PRIVATE CUDA::cudart_static)
+  # NVTX is a package of its own in some installations of the toolkit.
+  find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+  if(NVTX_INCLUDE_DIR)
+    set_source_files_properties(runtime/nvtx_ranges.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_HAS_NVTX)
+  endif()
   # Compiled but not linked, so that the build without nvcc cannot break unseen.
   add_library(phaselens_cuda_absent OBJECT runtime/cuda_absent.cpp)
 else()

@@ -1,6 +1,8 @@
 #include "cuda/device_backend.h"
 
+#include "cuda/runtime/card_monitor.h"
 #include "cuda/runtime/device_frames.h"
+#include "cuda/runtime/nvtx_ranges.h"
 #include "cuda/runtime/timed_cuda_queue.h"
 
 namespace phaselens {
@@ -10,6 +12,7 @@ class DeviceBackend final : public Backend {
  public:
   DeviceBackend(std::unique_ptr<Device> device, void* cuda_stream, const MethodRegistry& methods)
       : Backend(methods),
+        monitor_(device->pci_bus_id()),
         device_(std::move(device)),
         cuda_queue_(cuda_stream != nullptr ? make_timed_cuda_queue(device_, cuda_stream) : nullptr) {}
 
@@ -26,10 +29,12 @@ class DeviceBackend final : public Backend {
     device_.begin_run(recorder, params);
     staging_ = params.pinned_staging ? MemoryKind::pinned : MemoryKind::pageable;
     chosen_channel_ = 0;
+    monitor_.start(recorder);
   }
 
   void end_run() noexcept override {
     device_.end_run();
+    monitor_.stop();
     channels_.clear();
   }
 
@@ -54,6 +59,10 @@ class DeviceBackend final : public Backend {
 
   void end_step() override { device_.end_step(); }
   void finish_step() override { device_.finish_step(); }
+  void synchronize() override { device_.synchronize(); }
+
+  void push_range(Label name) override { push_nvtx_range(name); }
+  void pop_range() override { pop_nvtx_range(); }
 
  private:
   const MethodContext& method_context() override { return context(chosen_channel_); }
@@ -62,6 +71,7 @@ class DeviceBackend final : public Backend {
     return channels_.try_emplace(channel, device_, staging_).first->second;
   }
 
+  CardMonitor monitor_;
   TimedDevice device_;
   std::unique_ptr<CudaQueue> cuda_queue_;
   MemoryKind staging_ = MemoryKind::pinned;

@@ -47,12 +47,16 @@ add_dependencies(phaselens-tests phaselens-standin phaselens-selftest-standin)
 target_link_libraries(phaselens-tests PRIVATE phaselens_fuzz GTest::gtest_main rapidcheck opencv_imgproc opencv_core
   TIFF::TIFF phaselens_openexr)
 
+add_library(nvidia-ml SHARED nvidia_tools_stub/stub.cpp)
+set_target_properties(nvidia-ml PROPERTIES SOVERSION 1)
+add_dependencies(phaselens-tests nvidia-ml)
+
 if(PHASELENS_UI)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   phaselens_sources(sources ui/*.cpp)
   phaselens_add_tests(phaselens-window-tests ${sources})
   add_dependencies(phaselens-window-tests phaselens-ui)
-  target_link_libraries(phaselens-window-tests PRIVATE phaselens_window Qt6::Test)
+  target_link_libraries(phaselens-window-tests PRIVATE phaselens_cli phaselens_window Qt6::Test)
 endif()
 
 phaselens_sources(sources bench/*.cpp)

@@ -25,7 +25,12 @@ CommandRecording::CommandRecording(const std::string& path, const std::string& i
   writer_.start([this](const std::string& /*message*/) { has_failed_ = true; });
   follower_ = std::jthread([this](const std::stop_token& stop) {
     yield_to_waker();
-    while (rest_for(kInterval, stop)) hand_over();
+    try {
+      while (rest_for(kInterval, stop)) hand_over();
+    } catch (const std::exception&) {
+      failure_ = std::current_exception();
+      has_failed_ = true;
+    }
   });
 }
 
@@ -48,6 +53,7 @@ void CommandRecording::hand_over() {
 
 void CommandRecording::close() {
   follower_ = {};
+  if (failure_) std::rethrow_exception(failure_);
   hand_over();
   writer_.close();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/recording/recording_writer.h"
-#include "core/run/setup.h"
+#include "core/run/saved_setup.h"
 
 namespace phaselens {
 
@@ -28,6 +28,7 @@ class CommandRecording {
   std::mutex mutex_;
   std::vector<KeyedSample> samples_;
   std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;  // of the follower
   RecordingWriter writer_;
   std::jthread follower_;
 };

@@ -2,42 +2,41 @@
 
 #include "app/cli/pipeline_command.h"
 #include "core/media/sample_files.h"
-#include "core/ops/track/compute/track_settings.h"
 
 namespace phaselens {
 
 // Each prints its result to standard output, and throws Error or Cancelled.
 
-void devices_command(bool json);
+void devices_command(const DeviceCatalog& catalog, bool json);
 
 // A scale of 0 is the file kind's usual one.
 void probe_command(const std::string& path, double depth_scale, bool json, const std::stop_token& stop);
 
 void sample_command(const std::string& folder, SampleOptions options);
 
-void decode_command(const PipelineFlags& flags, const std::string& out);
+void decode_command(Runner& runner, const PipelineFlags& flags, const std::string& out);
 
-struct StageFlags {
-  const StageKind& kind;
-  Settings settings{kind.spec};
-  std::string out = {};
-  std::string study = {};
-};
-
-void stage_command(const PipelineFlags& flags, const StageFlags& stage);
-
-struct TrackFlags {
+struct PointFlags {
   std::string queries;
   int grid = 0;
-  Settings settings{track_spec()};
   std::string truth;
-  std::string out;
 };
 
-void track_command(const PipelineFlags& flags, const TrackFlags& track);
+struct StageFlags {
+  const Operator& own;
+  Settings settings{own.spec};
+  std::string out = {};
+  std::string study = {};
+  PointFlags points = {};
+};
 
-// The rest of the track command, once the setup has its queries.
-void run_tracking(PipelineCommand& command, const std::string& truth_path, const std::string& out_path);
+// Each stage after the first reads the result of the one before.
+void chain_command(Runner& runner, const PipelineFlags& flags, std::span<const StageFlags> stages);
+
+// Runs a setup that has its points, and writes, scores and reports their samples. `settings` are those of the
+// stage that reads them.
+void run_with_points(PipelineCommand& command, const Settings& settings, const std::string& truth_path,
+                     const std::string& out_path);
 
 struct RerunFlags {
   std::string recording;
@@ -48,7 +47,7 @@ struct RerunFlags {
   bool has_repeat = false;
 };
 
-void rerun_command(PipelineFlags flags, const RerunFlags& rerun);
+void rerun_command(Runner& runner, PipelineFlags flags, const RerunFlags& rerun);
 
 // What the commands on saved runs take.
 struct SavedRunFlags {
@@ -71,6 +70,7 @@ void export_command(const SavedRunFlags& flags);
 // False if the second is slower than allowed.
 bool compare_command(const SavedRunFlags& flags);
 
-void case_command(const std::string& name, const std::string& device, bool json, const std::stop_token& stop);
+void case_command(Runner& runner, const std::string& name, const std::string& device, bool json,
+                  const std::stop_token& stop);
 
 }  // namespace phaselens

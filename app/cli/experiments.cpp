@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "app/cli/terminal.h"
-#include "app/operators.h"
 #include "core/base/text.h"
 #include "core/formats/text_report.h"
 #include "core/profile/findings.h"
@@ -39,11 +38,11 @@ SweepAxis choose_axis(std::string_view text, const std::vector<SweepAxis>& axes)
 
 }  // namespace
 
-TriedFixes try_fixes(const Clip& clip, const Setup& setup, Summary& summary, const std::stop_token& stop) {
-  const DeviceCatalog& catalog = machine_devices();
-  BenchmarkRunner bench(catalog, stop);
+TriedFixes try_fixes(Runner& runner, const Clip& clip, const Setup& setup, Summary& summary,
+                     const std::stop_token& stop) {
+  BenchmarkRunner bench(runner, stop);
   TriedFixes tried;
-  for (const Fix& fix : find_fixes(summary, setup, catalog.list())) {
+  for (const Fix& fix : find_fixes(summary, setup, runner.catalog().list(), runner.registry())) {
     tried.text +=
         fmt::format("\nTried    {}{}\n", fix.title, fix.flags.empty() ? "" : " (" + fix.flags + ')');
     ProgressLine line("Trying: " + fix.title);
@@ -62,15 +61,14 @@ TriedFixes try_fixes(const Clip& clip, const Setup& setup, Summary& summary, con
   return tried;
 }
 
-void print_sweep(const PipelineFlags& flags, const Clip& clip, const Setup& setup) {
-  const SweepAxis axis = choose_axis(flags.sweep, sweep_axes(setup, clip.info()));
-  const DeviceCatalog& catalog = machine_devices();
-  const std::vector<DeviceInfo> all = catalog.list();
+void print_sweep(Runner& runner, const PipelineFlags& flags, const Clip& clip, const Setup& setup) {
+  const SweepAxis axis = choose_axis(flags.sweep, sweep_axes(setup, clip.info(), runner.registry()));
+  const std::vector<DeviceInfo> all = runner.catalog().list();
   std::vector<std::string> devices = flags.sweep_devices;
   if (devices.empty() && flags.device != "auto") devices = {flags.device};
   for (std::string& name : devices) name = choose_device(name, all).id;
-  if (devices.empty()) devices = available_ids(all);
-  BenchmarkRunner bench(catalog, flags.stop);
+  if (devices.empty()) devices = usable_devices(all, setup, runner.registry());
+  BenchmarkRunner bench(runner, flags.stop);
   const Plot plot = sweep(bench, clip, setup, axis, devices, ProgressLine("Sweeping").watch(flags.stop));
   fmt::print("{}", describe_plot(plot));
 }

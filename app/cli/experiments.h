@@ -10,8 +10,9 @@ struct TriedFixes {
 };
 
 // Tries every fix that is a setting. If the CPU proves faster, that joins the summary's findings.
-TriedFixes try_fixes(const Clip& clip, const Setup& setup, Summary& summary, const std::stop_token& stop);
+TriedFixes try_fixes(Runner& runner, const Clip& clip, const Setup& setup, Summary& summary,
+                     const std::stop_token& stop);
 
-void print_sweep(const PipelineFlags& flags, const Clip& clip, const Setup& setup);
+void print_sweep(Runner& runner, const PipelineFlags& flags, const Clip& clip, const Setup& setup);
 
 }  // namespace phaselens

@@ -7,14 +7,11 @@
 
 #include "app/cli/experiments.h"
 #include "app/cli/terminal.h"
-#include "app/operators.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/profile_csv.h"
 #include "core/formats/text_report.h"
-#include "core/ops/track/compute/track_metrics.h"
 #include "core/ops/track/task/track_drawing.h"
-#include "core/run/assembly.h"
 
 namespace phaselens {
 namespace {
@@ -35,16 +32,6 @@ FrameRange choose_frames(const std::string& text, const ClipInfo& clip) {
   return {asked.begin, std::min(asked.end, clip.frames)};
 }
 
-void run_until_it_ends(const std::function<void()>& run) {
-  try {
-    run();
-  } catch (const StreamEnded&) {
-    return;
-  } catch (const Cancelled&) {
-    return;
-  }
-}
-
 }  // namespace
 
 std::optional<FrameRange> parse_frame_range(std::string_view text) {
@@ -62,9 +49,12 @@ std::shared_ptr<const Clip> open_with_progress(const std::string& path, const st
       path, {.stop = stop, .on_progress = [&](double fraction) { progress.show(fraction); }, .live = live});
 }
 
-PipelineCommand::PipelineCommand(const PipelineFlags& flags, std::vector<std::string> own_inputs,
-                                 std::vector<std::string> own_outputs)
-    : flags_(flags), outputs_(std::move(own_outputs)), recorder_(flags.settings.integer("warmup")) {
+PipelineCommand::PipelineCommand(Runner& runner, const PipelineFlags& flags,
+                                 std::vector<std::string> own_inputs, std::vector<std::string> own_outputs)
+    : runner_(runner),
+      flags_(flags),
+      outputs_(std::move(own_outputs)),
+      recorder_(PipelineParams::from(flags.settings).warmup) {
   own_inputs.push_back(flags.input);
   outputs_.insert(outputs_.end(), {flags.timings, flags.spans, flags.summary, flags.record, flags.render});
   require_distinct(outputs_, own_inputs);
@@ -90,14 +80,9 @@ PipelineCommand::PipelineCommand(const PipelineFlags& flags, std::vector<std::st
   if (!flags.render.empty()) video_.emplace(flags.render, *clip_);
 }
 
-Backend& PipelineCommand::backend() {
-  if (!backend_) backend_ = open_timed(machine_devices(), flags_.device, recorder_);
-  return *backend_;
-}
-
-bool PipelineCommand::run(const std::string& progress_label, const std::string& out, Stage* own_stage) {
+bool PipelineCommand::run(const std::string& progress_label, std::function<void(const Frame&)> on_frame) {
   if (!flags_.sweep.empty()) {
-    print_sweep(flags_, *clip_, setup_);
+    print_sweep(runner_, flags_, *clip_, setup_);
     return false;
   }
   const FrameRange frames = setup_.frames;
@@ -108,54 +93,43 @@ bool PipelineCommand::run(const std::string& progress_label, const std::string& 
     if (recording_ && tracks_[query].at(frame) == nullptr) recording_->add(query, frame, sample);
     tracks_[query].set(frame, sample);
   };
-  Assembly assembly(setup_, *clip_, recorder_, keep, out, flags_.stop);
-  require_distinct(outputs_, assembly.files());
-  if (!flags_.record.empty())
-    recording_.emplace(flags_.record, clip().path, setup_, flags_.repeat, recorder_);
-  std::vector<Stage*> stages = assembly.stages();
-  if (own_stage != nullptr) stages.push_back(own_stage);
+  const auto prepare = [this](const std::vector<std::string>& files, const std::vector<Pass>& /*passes*/) {
+    require_distinct(outputs_, files);
+    if (!flags_.record.empty())
+      recording_.emplace(flags_.record, clip().path, setup_, flags_.repeat, recorder_);
+  };
+  ProgressLine progress(progress_label);
+  const auto show_step = [&](std::int64_t done, std::int64_t total) {
+    if (recording_) recording_->throw_if_failed();
+    clip().is_live&& total >= kEndlessFrames / 2 ? progress.show_count(static_cast<int>(done))
+                                                 : progress.show(static_cast<double>(done) / total);
+  };
+  RunOutcome outcome;
   try {
-    run_stages(stages, progress_label);
+    outcome = runner_.run({.clip = *clip_,
+                           .setup = setup_,
+                           .stop = flags_.stop,
+                           .recorder = &recorder_,
+                           .outputs = stage_outputs_,
+                           .repeats = flags_.repeat,
+                           .ends_with_stream = true},
+                          {prepare, show_step, keep, std::move(on_frame)});
   } catch (const Cancelled&) {
-    assembly.record_node_times();
     if (recording_) recording_->close();
     throw;
   }
-  assembly.record_node_times();
   if (recording_) recording_->close();
-  reports_ = assembly.finish(setup_.frames);
+  setup_.device = outcome.device;
+  setup_.frames = outcome.frames;
+  reports_ = std::move(outcome.reports);
   return true;
-}
-
-void PipelineCommand::run_stages(std::span<Stage* const> stages, const std::string& progress_label) {
-  const std::unique_ptr<FrameSource> source = make_reader_for(*clip_, backend(), setup_.pipeline);
-  setup_.device = backend().info().id;
-  ProgressLine progress(progress_label);
-  RunOptions options{.stop = flags_.stop};
-  if (clip().is_live || stages.empty()) options.at_least = setup_.frames;
-  Pipeline pipeline(backend(), stages, PipelineParams::from(setup_.pipeline), recorder_);
-  int repeat = 0;
-  options.on_step = [&](int done, int total) {
-    if (recording_) recording_->throw_if_failed();
-    total < kEndlessFrames / 2 ? progress.show((repeat + static_cast<double>(done) / total) / flags_.repeat)
-                               : progress.show_count(done);
-  };
-  if (clip().is_live) {
-    run_until_it_ends([&] { pipeline.run(*source, options); });
-    setup_.frames.end = setup_.frames.begin + recorder_.current_step();
-    if (setup_.frames.count() == 0)
-      throw Error(clip().path + ": it stopped before the first frame that was asked for.");
-    return;
-  }
-  for (; repeat < flags_.repeat; ++repeat, recorder_.next_run()) pipeline.run(*source, options);
 }
 
 void PipelineCommand::render() {
   ProgressLine line("Rendering");
   const std::vector<const Track*> tracks = pointers_to(tracks_);
-  render_video(*video_, *clip_, setup_.frames,
-               {setup_.stages, backend_.get(), draw_over_video(setup_.queries, tracks)}, flags_.stop,
-               [&](double fraction) { line.show(fraction); });
+  render_video(runner_, *video_, *clip_, setup_, draw_over_video(setup_.queries, tracks),
+               line.watch(flags_.stop));
 }
 
 void PipelineCommand::finish(const std::string& own_lines, SummarySections sections) {
@@ -176,7 +150,8 @@ void PipelineCommand::finish(const std::string& own_lines, SummarySections secti
     for (const auto& [key, values] : report.per_frame) sections[report.stage][key] = values;
     for (const std::string& warning : report.warnings) print_warning(warning);
   }
-  const TriedFixes tried = flags_.try_fixes ? try_fixes(*clip_, setup_, summary, flags_.stop) : TriedFixes();
+  const TriedFixes tried =
+      flags_.try_fixes ? try_fixes(runner_, *clip_, setup_, summary, flags_.stop) : TriedFixes();
   if (timings_) write_timings_csv(*timings_, std::array{&profile});
   if (spans_) write_spans_csv(*spans_, std::array{&profile});
   if (summary_) summary_->write(summary_json(summary, sections, tried.fixes));

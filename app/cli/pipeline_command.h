@@ -4,7 +4,7 @@
 
 #include "app/cli/command_recording.h"
 #include "core/formats/json_output.h"
-#include "core/run/preview.h"
+#include "core/run/overlays.h"
 
 namespace phaselens {
 
@@ -38,7 +38,7 @@ std::shared_ptr<const Clip> open_with_progress(const std::string& path, const st
 class PipelineCommand {
  public:
   // The command's own files are named so that no output replaces an input.
-  PipelineCommand(const PipelineFlags& flags, std::vector<std::string> own_inputs,
+  PipelineCommand(Runner& runner, const PipelineFlags& flags, std::vector<std::string> own_inputs,
                   std::vector<std::string> own_outputs);
 
   const Clip& input() const { return *clip_; }
@@ -46,24 +46,26 @@ class PipelineCommand {
   // The command adds its stages and queries. After a run on a live source, the frames are those that came.
   Setup& setup() { return setup_; }
   Recorder& recorder() { return recorder_; }
-  Backend& backend();
+  Runner& runner() { return runner_; }
   const std::stop_token& stop() const { return flags_.stop; }
   const std::vector<Track>& tracks() const { return tracks_; }
 
+  void send_output(const std::string& stage, const std::string& path) { stage_outputs_[stage] = path; }
+
   // Runs the setup once for each repeat. A live run that ends or is interrupted keeps what it has.
   // False if a sweep was asked for, and has been run and printed instead.
-  [[nodiscard]] bool run(const std::string& progress_label, const std::string& out = {},
-                         Stage* own_stage = nullptr);
+  [[nodiscard]] bool run(const std::string& progress_label, std::function<void(const Frame&)> on_frame = {});
 
   // Writes the shared outputs and prints the report, after the command's own lines.
   void finish(const std::string& own_lines = {}, SummarySections sections = {});
 
  private:
-  void run_stages(std::span<Stage* const> stages, const std::string& progress_label);
   void render();
 
+  Runner& runner_;
   const PipelineFlags& flags_;
   std::vector<std::string> outputs_;
+  std::map<std::string, std::string> stage_outputs_;
   Recorder recorder_;
   std::optional<OutputFile> timings_;
   std::optional<OutputFile> spans_;
@@ -73,7 +75,6 @@ class PipelineCommand {
   Setup setup_;
   std::vector<Track> tracks_;
   std::vector<StageReport> reports_;
-  std::unique_ptr<Backend> backend_;
   std::optional<OverlayVideo> video_;
 };
 

@@ -114,11 +114,11 @@ bool compare_command(const SavedRunFlags& flags) {
   return false;
 }
 
-void rerun_command(PipelineFlags flags, const RerunFlags& rerun) {
+void rerun_command(Runner& runner, PipelineFlags flags, const RerunFlags& rerun) {
   const Recording recording = open_saved(rerun.recording, flags.stop);
   if (recording.setup.input.empty())
     throw Error(rerun.recording + ": it holds timings, but no pipeline to run. Use report on it.");
-  const Restored restored = restore(recording, rerun.input);
+  const Restored restored = restore(recording, runner.registry(), rerun.input);
   if (restored.input.empty()) {
     throw Error(fmt::format(
         "{}: its input {} cannot be found. Put that beside the recording, or name it with --input.",
@@ -137,13 +137,13 @@ void rerun_command(PipelineFlags flags, const RerunFlags& rerun) {
   std::vector<std::string> inputs{rerun.recording};
   for (const Settings& stage : restored.setup.stages)
     std::ranges::move(stage.files(), std::back_inserter(inputs));
-  PipelineCommand command(flags, inputs, {rerun.out});
+  PipelineCommand command(runner, flags, inputs, {rerun.out});
   Setup& setup = command.setup();
   setup.stages = restored.setup.stages;
-  setup.track = restored.setup.track;
-  if (std::ranges::count(restored.stages_off, &track_spec(), [](const Settings& s) { return &s.spec(); }) ==
-      0)
-    setup.queries = restored.setup.queries;
+  setup.inputs = restored.setup.inputs;
+  const auto with_points = std::ranges::find_if(
+      setup.stages, [&](const Settings& stage) { return runner.registry().of(stage).reads_points; });
+  if (with_points != setup.stages.end()) setup.queries = restored.setup.queries;
   for (Query& query : setup.queries) {
     std::erase_if(query.corrections,
                   [&](const Anchor& at) { return !validate(at, command.clip(), setup.frames).empty(); });
@@ -151,12 +151,16 @@ void rerun_command(PipelineFlags flags, const RerunFlags& rerun) {
       throw Error(fmt::format("{}: point {}: {}.", rerun.recording, query.id, problem));
   }
   if (!setup.queries.empty()) {
-    run_tracking(command, {}, rerun.out);
+    run_with_points(command, *with_points, {}, rerun.out);
     return;
   }
-  if (!rerun.out.empty() && setup.stages.size() != 1)
-    throw Error(rerun.recording + ": --out needs tracks or a single stage. Leave it out.");
-  if (command.run("Running", rerun.out)) command.finish();
+  if (!rerun.out.empty()) {
+    const std::vector<const Settings*> order = running_order(setup, runner.registry());
+    if (order.empty() || setup.leading_to(order.back()->spec().id).stages.size() != order.size())
+      throw Error(rerun.recording + ": --out needs tracks, a single stage or a single chain. Leave it out.");
+    command.send_output(order.back()->spec().id, rerun.out);
+  }
+  if (command.run("Running")) command.finish();
 }
 
 }  // namespace phaselens

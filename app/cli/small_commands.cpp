@@ -2,15 +2,14 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
-#include "app/operators.h"
 #include "core/base/text.h"
 #include "core/formats/text_report.h"
 #include "core/run/experiments/cases.h"
 
 namespace phaselens {
 
-void devices_command(bool json) {
-  const std::vector<DeviceInfo> devices = machine_devices().list();
+void devices_command(const DeviceCatalog& catalog, bool json) {
+  const std::vector<DeviceInfo> devices = catalog.list();
   if (json) {
     fmt::print("{}", devices_json(devices));
     return;
@@ -38,11 +37,10 @@ void sample_command(const std::string& folder, SampleOptions options) {
   }
 }
 
-void case_command(const std::string& name, const std::string& device, bool json,
+void case_command(Runner& runner, const std::string& name, const std::string& device, bool json,
                   const std::stop_token& stop) {
   const Case& which = *std::ranges::find(cases(), name, &Case::name);
-  const CaseResult result =
-      run_case(which, machine_devices(), device, ProgressLine("Running both ways").watch(stop));
+  const CaseResult result = run_case(which, runner, device, ProgressLine("Running both ways").watch(stop));
   fmt::print("{}", json ? case_json(result.comparison)
                         : fmt::format("{}\n{}", which.story, describe_plot(result.plot)));
 }

@@ -99,6 +99,20 @@ std::string phases(const Summary& summary) {
   return html + "</table>\n";
 }
 
+std::string stages(const SteadyState& steady) {
+  if (steady.stages.empty()) return {};
+  std::string html = "<h2>A warm frame by stage</h2><table>" +
+                     row({"Stage", "Wall share", "decode", "transfer", "kernel", "sync"}, "th");
+  for (const StageCost& cost : steady.stages) {
+    const auto of = [&](Phase phase) {
+      return cost.phases_ms[phase] > 0 ? format_duration(cost.phases_ms[phase]) : "–";
+    };
+    html += row({std::string(cost.stage.text()), format_duration(cost.total_ms()), of(Phase::decode),
+                 of(Phase::transfer), of(Phase::kernel), of(Phase::sync)});
+  }
+  return html + "</table>\n";
+}
+
 std::string kernels(const Profile& profile) {
   constexpr std::size_t kMostRows = 50;
   const std::vector<KernelRow> rows = tabulate_kernels(profile);
@@ -132,6 +146,7 @@ std::string facts(const Summary& summary, const Recording& about) {
                                        format_duration(summary.clocks.synchronized_ms),
                                        format_duration(summary.clocks.device_events_ms))});
   }
+  if (summary.card_clocks.samples > 0) html += row({"Card", describe_clocks(summary.card_clocks)});
   if (!about.setup.input.empty()) html += row({"Input", about.setup.input});
   if (!about.machine.empty()) html += row({"Machine", about.machine});
   if (!about.queries.empty()) html += row({"Points", std::to_string(about.queries.size())});
@@ -158,7 +173,8 @@ std::string html_report(const Profile& profile, const Recording& about) {
       "<title>{0} – "
       "PhaseLens</title><style>{1}</style>\n<small>PhaseLens</small><h1>{0}</h1>\n{2}{3}{4}{5}{6}</html>\n",
       escaped(path.substr(path.rfind('/') + 1)), kStyle, findings(summary),
-      chart(analysis.timings(), summary), phases(summary), kernels(profile), facts(summary, about));
+      chart(analysis.timings(), summary), phases(summary) + stages(summary.steady), kernels(profile),
+      facts(summary, about));
 }
 
 }  // namespace phaselens

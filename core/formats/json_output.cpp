@@ -30,12 +30,29 @@ Json figure_json(const std::vector<double>& values) { return values; }
 
 Json steady_json(const SteadyState& steady) {
   const Distribution& frame = steady.frame_ms;
+  Json stages = Json::array();
+  for (const StageCost& cost : steady.stages)
+    stages.push_back(
+        {{"name", cost.stage.text()}, {"wall_ms", cost.total_ms()}, {"phases_ms", by_phase(cost.phases_ms)}});
   return {
       {"frames", steady.frames},
       {"fps", steady.fps},
       {"frame_ms", {{"mean", frame.mean}, {"median", frame.median}, {"p95", frame.p95}, {"p99", frame.p99}}},
       {"phases_ms", by_phase(steady.phases_ms)},
-      {"busy_ms", by_phase(steady.busy_ms)}};
+      {"busy_ms", by_phase(steady.busy_ms)},
+      {"stages", stages}};
+}
+
+Json clocks_json(const CardClocks& clocks) {
+  if (clocks.samples == 0) return {};
+  return {{"samples", clocks.samples},
+          {"lowest_sm_mhz", clocks.lowest_sm_mhz},
+          {"highest_sm_mhz", clocks.highest_sm_mhz},
+          {"sm_limit_mhz", clocks.sm_limit_mhz},
+          {"memory_mhz", clocks.memory_mhz},
+          {"throttled_samples", clocks.throttled_samples},
+          {"power_throttled_samples", clocks.power_throttled_samples},
+          {"heat_throttled_samples", clocks.heat_throttled_samples}};
 }
 
 Json changes_json(std::span<const CostChange> rows) {
@@ -87,7 +104,8 @@ Json to_json(const Summary& summary) {
             {"timer_floor_ms", summary.timer_floor_ms},
             {"kernels", Json::array()},
             {"findings", Json::array()},
-            {"caveats", summary.caveats}};
+            {"caveats", summary.caveats},
+            {"card_clocks", clocks_json(summary.card_clocks)}};
   for (const KernelTotal& kernel : summary.kernels) {
     json["kernels"].push_back({{"name", kernel.name.text()},
                                {"count", kernel.count},

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/base/text.h"
 
 namespace phaselens {
@@ -18,6 +20,22 @@ std::string phase_table(const SteadyState& steady) {
     table += is_main ? fmt::format("{:>12}\n", format_duration(steady.busy_ms[phase])) : "\n";
   }
   return table;
+}
+
+// With one operator the phases say it all.
+std::string stage_table(const SteadyState& steady) {
+  const auto computes = [](const StageCost& cost) { return cost.phases_ms[Phase::kernel] > 0; };
+  if (std::ranges::count_if(steady.stages, computes) < 2) return {};
+  std::string table = fmt::format("\n{:<16}{:>17}", "By stage", "wall share");
+  for (const Phase phase : kMainPhases) table += fmt::format("{:>12}", phase_name(phase));
+  for (const StageCost& cost : steady.stages) {
+    table += fmt::format("\n  {:<14}{:>11}{:>5.0f}%", cost.stage.text(), format_duration(cost.total_ms()),
+                         100 * cost.total_ms() / steady.frame_ms.mean);
+    for (const Phase phase : kMainPhases)
+      table +=
+          fmt::format("{:>12}", cost.phases_ms[phase] > 0 ? format_duration(cost.phases_ms[phase]) : "-");
+  }
+  return table + '\n';
 }
 
 constexpr std::size_t kMostKernels = 12;
@@ -81,6 +99,8 @@ std::string text_report(const Summary& summary) {
   }
   for (const std::string& caveat : summary.caveats) report += fmt::format("Note     {}\n", caveat);
   report += fmt::format("Device   {}: {}\n", summary.device.id, summary.device.name);
+  if (summary.card_clocks.samples > 0)
+    report += fmt::format("Card     {}\n", describe_clocks(summary.card_clocks));
   report += fmt::format("Run      {} in {}; the first took {}\n", counted(summary.frames, "frame"),
                         format_duration(summary.wall_ms), format_duration(summary.first_frame_ms));
   if (steady.frames == 0)
@@ -95,7 +115,7 @@ std::string text_report(const Summary& summary) {
                           format_duration(summary.clocks.synchronized_ms),
                           format_duration(summary.clocks.device_events_ms));
   }
-  return report + phase_table(steady) + kernel_table(summary);
+  return report + phase_table(steady) + stage_table(steady) + kernel_table(summary);
 }
 
 std::string describe_comparison(const Comparison& comparison) {

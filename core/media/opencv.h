@@ -5,10 +5,18 @@
 
 #include "core/base/image.h"
 
-// OpenCV works on the calling thread alone. A method that is measured on more raises cv::setNumThreads for
-// its run, and puts 0 back.
+// OpenCV works on the calling thread alone. A method that is measured on more holds an OpenCvThreads.
 
 namespace phaselens {
+
+// Lets OpenCV use its own pool of so many threads, while it lives.
+class OpenCvThreads {
+ public:
+  explicit OpenCvThreads(int threads) { cv::setNumThreads(threads > 1 ? threads : 0); }
+  ~OpenCvThreads() { cv::setNumThreads(0); }
+  OpenCvThreads(const OpenCvThreads&) = delete;
+  OpenCvThreads& operator=(const OpenCvThreads&) = delete;
+};
 
 cv::Mat wrap_pixels(Size size, int type, const void* data, std::ptrdiff_t stride);
 

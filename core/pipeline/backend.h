@@ -58,6 +58,12 @@ class Backend {
   virtual void end_step() {}
   // Blocks until the results of the oldest unfinished step are on the host.
   virtual void finish_step() {}
+  // Blocks until all that has been launched is done, for a stage that must go on from there on the host.
+  virtual void synchronize() {}
+
+  // Marks a stretch of the driving thread for another profiler.
+  virtual void push_range(Label /*name*/) {}
+  virtual void pop_range() {}
 
  private:
   virtual const MethodContext& method_context() = 0;

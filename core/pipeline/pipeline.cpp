@@ -28,6 +28,17 @@ class Pacer {
   std::optional<std::chrono::steady_clock::time_point> clip_start_;
 };
 
+class ScopedRange {
+ public:
+  ScopedRange(Backend& backend, const Stage& stage) : backend_(backend) { backend.push_range(stage.name()); }
+  ~ScopedRange() { backend_.pop_range(); }
+  ScopedRange(const ScopedRange&) = delete;
+  ScopedRange& operator=(const ScopedRange&) = delete;
+
+ private:
+  Backend& backend_;
+};
+
 }  // namespace
 
 Pipeline::Pipeline(Backend& backend, std::span<Stage* const> stages, const PipelineParams& params,
@@ -107,7 +118,7 @@ void Pipeline::run_pass(FrameSource& source, const Pass& pass, const RunOptions&
     if (step == 0 && with_planes) frames.stage_with(backend_.make_stager(with_color));
     launch(sent->frame, step);
     // The next upload overlaps this step's kernels, but finished work never waits on the decoder.
-    sent = frames.take_if_ready();
+    sent = frames.take_if_decoded(options.stop);
     if (sent) send(*sent, recorder_.current_step() + 1);
     // A live source's next frame may be long in coming.
     finish_until(clip.is_live ? 0 : params_.in_flight - 1);
@@ -121,6 +132,7 @@ void Pipeline::launch(const Frame& frame, int step) {
   for (Stage* stage : stages_) {
     const int input = channel_made_by(stage->input());
     backend_.choose_channel(input);
+    const ScopedRange range(backend_, *stage);
     stage->launch(channels_[input].frame, step);
     const int output = channel_made_by(stage);
     if (output == 0) continue;
@@ -138,7 +150,10 @@ void Pipeline::finish_until(int most_unfinished) {
   for (; std::ssize(unfinished_) > most_unfinished; unfinished_.pop_front()) {
     const auto& [frame, step] = unfinished_.front();
     backend_.finish_step();
-    for (Stage* stage : stages_) stage->collect(frame, step);
+    for (Stage* stage : stages_) {
+      const ScopedRange range(backend_, *stage);
+      stage->collect(frame, step);
+    }
     recorder_.complete_step(frame.index);
     after_step_();
   }

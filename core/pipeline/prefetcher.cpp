@@ -29,22 +29,27 @@ Prefetcher::Prefetcher(FrameSource& source, const Pass& pass, int depth, Recorde
 Prefetched Prefetcher::take(const std::stop_token& stop) {
   if (source_.info().is_live) return {receive(next_serial_step_++, stop)};
   if (depth_ == 0) return {decode(next_serial_step_++, driver_lane(), stop)};
-  std::unique_lock lock(mutex_);
-  const auto wait = [&](const Activity& activity, const auto& is_over) {
-    if (is_over()) return;
-    const ScopedSpan span(recorder_, activity);
-    if (!changed_.wait(lock, stop, is_over)) throw Cancelled();
-  };
-  wait(kWaitForDecoder, [&] { return !decoded_.empty() || failure_; });
-  if (decoded_.empty()) std::rethrow_exception(failure_);
-  wait(kWaitForStager, [&] { return is_next_ready(); });
-  lock.unlock();
-  return *take_if_ready();
+  {
+    std::unique_lock lock(mutex_);
+    wait_until([this] { return !decoded_.empty() || failure_; }, kWaitForDecoder, lock, stop);
+    if (decoded_.empty()) std::rethrow_exception(failure_);
+  }
+  return *take_if_decoded(stop);
 }
 
-std::optional<Prefetched> Prefetcher::take_if_ready() {
+void Prefetcher::wait_until(const std::function<bool()>& condition, const Activity& activity,
+                            std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+  if (condition()) return;
+  const ScopedSpan span(recorder_, activity);
+  if (!changed_.wait(lock, stop, condition)) throw Cancelled();
+}
+
+// Staging is waited for. A frame that was passed over here would leave the next too little time as well, and no
+// upload would ever run ahead.
+std::optional<Prefetched> Prefetcher::take_if_decoded(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  if (!is_next_ready()) return std::nullopt;
+  if (decoded_.empty()) return std::nullopt;
+  wait_until([this] { return staged_steps_ > taken_steps_; }, kWaitForStager, lock, stop);
   Prefetched next = std::move(decoded_.front());
   decoded_.pop_front();
   ++taken_steps_;

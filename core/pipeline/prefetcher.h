@@ -27,8 +27,8 @@ class Prefetcher {
   // Waits for the next frame. Throws what the decoder threw, or Cancelled.
   Prefetched take(const std::stop_token& stop);
 
-  // The next frame, if it is ready.
-  std::optional<Prefetched> take_if_ready();
+  // The next frame, if it is decoded already.
+  std::optional<Prefetched> take_if_decoded(const std::stop_token& stop);
 
   // From now on a third thread stages each frame that is next in line, unless decoding is in series.
   void stage_with(Backend::Stager stager);
@@ -38,7 +38,8 @@ class Prefetcher {
   Frame receive(int step, const std::stop_token& stop);
   void decode_ahead(const std::stop_token& stop);
   void stage_ahead(const Backend::Stager& stager, const std::stop_token& stop);
-  bool is_next_ready() const { return !decoded_.empty() && staged_steps_ > taken_steps_; }
+  void wait_until(const std::function<bool()>& condition, const Activity& activity,
+                  std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   FrameSource& source_;
   FrameCache cache_;

@@ -38,6 +38,10 @@ class Stage {
  public:
   virtual ~Stage() = default;
 
+  // What other profilers see its work as.
+  void set_name(Label name) { name_ = name; }
+  Label name() const { return name_; }
+
   // Has it read an earlier stage's result in place of the source.
   void read_from(Stage& earlier, Handoff handoff) {
     input_ = &earlier;
@@ -86,6 +90,7 @@ class Stage {
   Handoff handoff() const { return handoff_; }
 
  private:
+  Label name_ = "stage";
   const Stage* input_ = nullptr;
   std::vector<const Stage*> readers_;
   Handoff handoff_ = Handoff::device;

@@ -31,19 +31,22 @@ class WallSweep {
     sort_unless_sorted(waiting_, [](const Span* s) { return std::tuple(s->start, -s->end, s->phase); });
   }
 
-  PerPhase<Nanoseconds> share_out(const Step& step, const WallListener& listener) {
-    PerPhase<Nanoseconds> shares;
+  void share_out(StepTiming& timing, const WallListener& listener, bool splits_by_stage) {
+    const Step& step = timing.step;
     for (Nanoseconds now = step.start; now < step.end;) {
       open_spans_until(now);
-      const auto [phase, phase_end] = owner_at(now);
+      const Span* owner = owner_at(now);
+      const Phase phase = owner != nullptr ? owner->phase : Phase::host;
+      const Nanoseconds phase_end = owner != nullptr ? owner->end : kNever;
       const Nanoseconds next_start = next_ < waiting_.size() ? waiting_[next_]->start : kNever;
       const Nanoseconds until = std::min({phase_end, next_start, step.end});
-      shares[phase] += until - now;
+      timing.wall[phase] += until - now;
+      if (splits_by_stage)
+        share_of(owner != nullptr ? owner->stage : kBetweenStages, timing).wall[phase] += until - now;
       if (listener && !driver_stack_.empty() && driver_stack_.back()->phase == phase)
         listener(step, *driver_stack_.back(), until - now);
       now = until;
     }
-    return shares;
   }
 
  private:
@@ -51,9 +54,9 @@ class WallSweep {
     for (; next_ < waiting_.size() && waiting_[next_]->start <= now; ++next_) {
       const Span& span = *waiting_[next_];
       if (span.phase == Phase::kernel) {
-        kernels_end_ = std::max(kernels_end_, span.end);
+        if (kernel_ == nullptr || span.end > kernel_->end) kernel_ = &span;
       } else if (span.phase == Phase::transfer) {
-        copies_end_ = std::max(copies_end_, span.end);
+        if (copy_ == nullptr || span.end > copy_->end) copy_ = &span;
       } else {
         driver_stack_.push_back(&span);
       }
@@ -61,18 +64,24 @@ class WallSweep {
     while (!driver_stack_.empty() && driver_stack_.back()->end <= now) driver_stack_.pop_back();
   }
 
-  std::pair<Phase, Nanoseconds> owner_at(Nanoseconds now) const {
-    if (kernels_end_ > now) return {Phase::kernel, kernels_end_};
-    if (copies_end_ > now) return {Phase::transfer, copies_end_};
-    if (driver_stack_.empty()) return {Phase::host, kNever};
-    return {driver_stack_.back()->phase, driver_stack_.back()->end};
+  const Span* owner_at(Nanoseconds now) const {
+    for (const Span* work : {kernel_, copy_}) {
+      if (work != nullptr && work->end > now) return work;
+    }
+    return driver_stack_.empty() ? nullptr : driver_stack_.back();
+  }
+
+  static StageShare& share_of(Label stage, StepTiming& timing) {
+    const auto share = std::ranges::find(timing.by_stage, stage, &StageShare::stage);
+    return share != timing.by_stage.end() ? *share : timing.by_stage.emplace_back(StageShare{stage});
   }
 
   std::vector<const Span*> waiting_;
   std::size_t next_ = 0;
   std::vector<const Span*> driver_stack_;
-  Nanoseconds kernels_end_ = kLongAgo;
-  Nanoseconds copies_end_ = kLongAgo;
+  // Of those that have started, the ones that end last.
+  const Span* kernel_ = nullptr;
+  const Span* copy_ = nullptr;
 };
 
 using OwnedSpans = std::span<const Span* const>;
@@ -192,7 +201,7 @@ Nanoseconds union_length(std::span<Interval> intervals) {
 }
 
 std::vector<StepTiming> attribute(std::span<const Span> spans, std::span<const Step> steps, int first_step,
-                                  const WallListener& listener) {
+                                  const WallListener& listener, bool splits_by_stage) {
   std::vector<std::vector<const Span*>> owned(steps.size());
   for (const Span& span : spans) {
     const int owner = span.step - first_step;
@@ -204,7 +213,7 @@ std::vector<StepTiming> attribute(std::span<const Span> spans, std::span<const S
   std::vector<StepTiming> timings(steps.size());
   for (std::size_t i = 0; i < steps.size(); ++i) {
     timings[i].step = steps[i];
-    timings[i].wall = sweep.share_out(steps[i], listener);
+    sweep.share_out(timings[i], listener, splits_by_stage);
     add_owned(owned[i], by_phase, scratch, timings[i]);
   }
   return timings;

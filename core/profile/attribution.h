@@ -28,6 +28,17 @@ struct Symptoms {
   bool operator==(const Symptoms&) const = default;
 };
 
+// One stage's part of a step's wall shares.
+struct StageShare {
+  Label stage;
+  PerPhase<Nanoseconds> wall = {};
+
+  bool operator==(const StageShare&) const = default;
+};
+
+// The stage of the driving thread's time outside any span.
+inline const Label kBetweenStages = "other";
+
 // Where one step's time went.
 struct StepTiming {
   Step step;
@@ -47,6 +58,8 @@ struct StepTiming {
   std::int64_t download_bytes = 0;
 
   Symptoms symptoms;
+  // The wall shares again, by the stage of the span that each instant went to. Only if asked for.
+  std::vector<StageShare> by_stage;
 
   bool operator==(const StepTiming&) const = default;
 };
@@ -56,6 +69,7 @@ using WallListener = std::function<void(const Step&, const Span&, Nanoseconds)>;
 
 // `steps` are in time order, and the first has the index `first_step`. Spans may be in any order.
 std::vector<StepTiming> attribute(std::span<const Span> spans, std::span<const Step> steps,
-                                  int first_step = 0, const WallListener& listener = {});
+                                  int first_step = 0, const WallListener& listener = {},
+                                  bool splits_by_stage = false);
 
 }  // namespace phaselens

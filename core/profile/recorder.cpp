@@ -18,6 +18,11 @@ void Recorder::describe_device(const DeviceInfo& device, Nanoseconds timer_floor
   profile_.timer_floor = timer_floor;
 }
 
+void Recorder::describe_clocks(const CardClocks& clocks) {
+  const std::scoped_lock lock(mutex_);
+  profile_.clocks = clocks;
+}
+
 void Recorder::add(const Span& span) {
   if (!keeps_spans_) return;
   const std::scoped_lock lock(mutex_);
@@ -47,7 +52,10 @@ Profile Recorder::news(std::size_t known_steps, std::size_t known_spans) const {
   return {profile_.device,
           profile_.timer_floor,
           {profile_.steps.begin() + static_cast<std::ptrdiff_t>(known_steps), profile_.steps.end()},
-          {profile_.spans.begin() + static_cast<std::ptrdiff_t>(known_spans), profile_.spans.end()}};
+          {profile_.spans.begin() + static_cast<std::ptrdiff_t>(known_spans), profile_.spans.end()},
+          profile_.origin,
+          {},
+          profile_.clocks};
 }
 
 Profile Recorder::finish() {

@@ -22,6 +22,7 @@ class Recorder {
   void work_ahead(int steps) { ahead_ = steps; }
 
   void describe_device(const DeviceInfo& device, Nanoseconds timer_floor);
+  void describe_clocks(const CardClocks& clocks);
   void add(const Span& span);
   void complete_step(int frame);
   void next_run();

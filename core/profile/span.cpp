@@ -33,6 +33,7 @@ Span make_span(const Lane& lane, const Activity& activity, int step, Nanoseconds
 void Profile::append(const Profile& piece) {
   device = piece.device;
   timer_floor = piece.timer_floor;
+  clocks = piece.clocks;
   steps.insert(steps.end(), piece.steps.begin(), piece.steps.end());
   spans.insert(spans.end(), piece.spans.begin(), piece.spans.end());
 }

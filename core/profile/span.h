@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/device_info.h"
+#include "core/profile/card_clocks.h"
 #include "core/profile/label.h"
 
 namespace phaselens {
@@ -122,6 +123,7 @@ struct Profile {
   Origin origin = Origin::phaselens;
   // What the measurement cannot tell.
   std::vector<std::string> caveats = {};
+  CardClocks clocks = {};
 
   // Takes in a later piece of the same recording.
   void append(const Profile& piece);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "core/profile/findings.h"
 
@@ -21,6 +22,11 @@ void summarize_warm_steps(std::span<const StepTiming> timings, Summary& summary)
     for (const Phase phase : kPhases) {
       steady.phases_ms[phase] += per_frame(timing.wall[phase]);
       steady.busy_ms[phase] += per_frame(timing.busy[phase]);
+    }
+    for (const auto& [stage, wall] : timing.by_stage) {
+      auto cost = std::ranges::find(steady.stages, stage, &StageCost::stage);
+      if (cost == steady.stages.end()) cost = steady.stages.insert(cost, {stage});
+      for (const Phase phase : kPhases) cost->phases_ms[phase] += per_frame(wall[phase]);
     }
     steady.launch_ms += per_frame(timing.launch);
     summary.clocks.launch_only_ms += per_frame(timing.launch_only);
@@ -48,11 +54,14 @@ std::span<const Step> settled_steps(std::span<const Step> steps, std::span<const
 
 }  // namespace
 
+double StageCost::total_ms() const { return std::reduce(phases_ms.values.begin(), phases_ms.values.end()); }
+
 void Analysis::add(const Profile& piece, bool is_last) {
   device_ = piece.device;
   timer_floor_ = piece.timer_floor;
   origin_ = piece.origin;
   caveats_ = piece.caveats;
+  card_clocks_ = piece.clocks;
   for (const Span& span : piece.spans) count(span);
   if (is_last && open_spans_.empty() && open_steps_.empty()) {
     settle(piece.spans, piece.steps, true);
@@ -104,7 +113,8 @@ void Analysis::settle(std::span<const Span> spans, std::span<const Step> steps, 
         origin_ != Origin::phaselens && span.stage != Label() && span.phase != Phase::setup;
     if (!step.warmup) culprits_[span.phase][names_code ? span.stage : span.name] += time;
   };
-  const std::vector<StepTiming> settled = attribute(spans, steps, static_cast<int>(timings_.size()), blame);
+  const std::vector<StepTiming> settled =
+      attribute(spans, steps, static_cast<int>(timings_.size()), blame, origin_ == Origin::phaselens);
   timings_.insert(timings_.end(), settled.begin(), settled.end());
 }
 
@@ -129,6 +139,10 @@ Summary Analysis::summary() const {
   }
   summary.origin = origin_;
   summary.caveats = caveats_;
+  summary.card_clocks = card_clocks_;
+  if (card_clocks_.throttled_samples > 0)
+    summary.caveats.emplace_back(
+        "The card was throttled during this run, so its kernels may be slower than usual.");
   PerPhase<Culprit> culprits;
   for (const Phase phase : kPhases) {
     for (const auto& [name, time] : culprits_[phase]) {

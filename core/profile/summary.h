@@ -8,6 +8,14 @@
 
 namespace phaselens {
 
+// One stage's part of the wall shares of a warm frame.
+struct StageCost {
+  Label stage;
+  PerPhase<double> phases_ms = {};
+
+  double total_ms() const;
+};
+
 // Warm frames only. Phase figures are means per frame.
 struct SteadyState {
   int frames = 0;
@@ -16,6 +24,8 @@ struct SteadyState {
   PerPhase<double> phases_ms;
   PerPhase<double> busy_ms;
   double launch_ms = 0;
+  // In the order that they first appear. They add up to the frame. None for another profiler's trace.
+  std::vector<StageCost> stages;
 };
 
 // Means per warm frame. Launches and device events are 0 on `cpu`, which has neither.
@@ -67,6 +77,7 @@ struct Summary {
   std::vector<Finding> findings;     // the first is the verdict
   Origin origin = Origin::phaselens;
   std::vector<std::string> caveats;
+  CardClocks card_clocks;
 };
 
 // Turns a profile into figures, piece by piece while it is recorded or all at once.
@@ -75,7 +86,7 @@ class Analysis {
   Analysis() = default;
   explicit Analysis(const Profile& whole) { add(whole, true); }
 
-  // The newest step is held back until the last piece: the next upload may still fall into its window.
+  // The newest steps are held back until the last piece: later work may still fall into their windows.
   void add(const Profile& piece, bool is_last);
 
   const std::vector<StepTiming>& timings() const { return timings_; }
@@ -89,6 +100,7 @@ class Analysis {
   Nanoseconds timer_floor_ = 0;
   Origin origin_ = Origin::phaselens;
   std::vector<std::string> caveats_;
+  CardClocks card_clocks_;
   std::vector<Step> open_steps_;
   std::vector<Span> open_spans_;
   std::vector<StepTiming> timings_;

@@ -1,43 +1,82 @@
 #include "core/run/assembly.h"
 
-#include "core/ops/track/task/model_tracker.h"
+#include "core/base/error.h"
 #include "core/run/provider_report.h"
 
 namespace phaselens {
+namespace {
 
-Assembly::Assembly(const Setup& setup, const Clip& clip, Recorder& recorder, TrackStage::Sink on_sample,
-                   const std::string& out, const std::stop_token& stop) {
-  if (!on_sample) on_sample = [](int, int, const TrackSample&) {};
-  const NetworkHost host{recorder, setup.pipeline.integer("threads"), stop, &networks_};
-  if (!setup.queries.empty()) {
-    if (setup.track.text("method") == "model") {
-      const ScopedSpan span(recorder, {Phase::setup, "track", "open files"});
-      model_tracker_ = make_model_tracker(setup.track, clip.info(), host);
+// Asks for every frame, and hands each over.
+class FrameTap final : public ForwardStage {
+ public:
+  FrameTap(FrameRange frames, std::function<void(const Frame&)> sink)
+      : ForwardStage(frames), sink_(std::move(sink)) {}
+
+  bool takes_any_size() const override { return true; }
+  bool overlaps_steps() const override { return true; }
+
+ private:
+  void begin(Backend& /*backend*/, Size /*picture*/) override {}
+  void launch_frame(const Frame& /*frame*/) override {}
+  void collect_frame(const Frame& frame) override { sink_(frame); }
+
+  std::function<void(const Frame&)> sink_;
+};
+
+}  // namespace
+
+Assembly::Assembly(const RunRequest& request, const RunObserver& observer, const Registry& registry,
+                   NetworkHost host, SharedState& shared) {
+  const Setup& setup = request.setup;
+  host.networks_to_report = request.purpose == Purpose::preview ? nullptr : &networks_;
+  const std::vector<const Settings*> order = running_order(setup, registry);
+  for (const Settings* settings : order) {
+    const std::string& id = settings->spec().id;
+    TaskContext context{request.clip, setup.frames, request.purpose, host.recorder, host, shared};
+    if (const auto out = request.outputs.find(id); out != request.outputs.end()) context.out = out->second;
+    if (observer.on_results)
+      context.on_result = [this](FrameResult result) { results_.push_back(std::move(result)); };
+    context.input = find_task(setup.input_of(id));
+    if (context.input == nullptr && !setup.input_of(id).empty()) continue;
+    context.is_read = std::ranges::any_of(
+        order, [&](const Settings* later) { return setup.input_of(later->spec().id) == id; });
+    context.points = setup.queries;
+    context.on_sample = observer.on_sample ? observer.on_sample : [](int, int, const TrackSample&) {};
+    try {
+      const ScopedSpan span(host.recorder, {Phase::setup, Label(id), "open files"});
+      tasks_.push_back({id, registry.get(id).make_task(*settings, context)});
+    } catch (const Error& error) {
+      if (request.purpose != Purpose::preview) throw;
+      failures_.emplace_back(error.what());
+      continue;
     }
-    stages_.push_back(&tracking_.emplace(setup.queries, setup.frames, TrackSettings::from(setup.track),
-                                         std::move(on_sample), model_tracker_.get()));
+    Stage& stage = *stages_.emplace_back(&tasks_.back().work->stage());
+    stage.set_name(Label(id));
+    if (context.input != nullptr)
+      stage.read_from(context.input->stage(), PipelineParams::from(setup.pipeline).handoff);
   }
-  for (const Settings& settings : setup.stages) {
-    const std::string_view id = settings.spec().id;
-    const ScopedSpan span(recorder, {Phase::setup, id, "open files"});
-    tasks_.push_back(find_stage_kind(id)->make_task(settings, {clip, setup.frames, recorder, out, {}, host}));
-    task_ids_.emplace_back(id);
-    stages_.push_back(&tasks_.back()->stage());
-  }
+  if (!observer.on_frame) return;
+  frame_tap_ = std::make_unique<FrameTap>(setup.frames, observer.on_frame);
+  stages_.push_back(frame_tap_.get());
 }
 
 Assembly::~Assembly() {
   try {
     record_node_times();
-  } catch (const std::exception&) {
-    // The run has failed or was cancelled, and has said so.
-    return;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the run has its own failure to report
   }
+  // A reader may refer to the task that it reads.
+  while (!tasks_.empty()) tasks_.pop_back();
+}
+
+StageTask* Assembly::find_task(std::string_view id) const {
+  const auto task = std::ranges::find(tasks_, id, &Task::id);
+  return task != tasks_.end() ? task->work.get() : nullptr;
 }
 
 std::vector<std::string> Assembly::files() const {
   std::vector<std::string> all;
-  for (const auto& task : tasks_) std::ranges::move(task->files(), std::back_inserter(all));
+  for (const Task& task : tasks_) std::ranges::move(task.work->files(), std::back_inserter(all));
   for (const Network* network : networks_)
     std::ranges::move(network->model().files(), std::back_inserter(all));
   return all;
@@ -51,8 +90,7 @@ std::vector<StageReport> Assembly::finish(FrameRange frames_done) {
   record_node_times();
   std::vector<StageReport> reports;
   if (!networks_.empty()) reports.push_back(report_providers(networks_));
-  for (std::size_t i = 0; i < tasks_.size(); ++i)
-    reports.emplace_back(tasks_[i]->finish(frames_done)).stage = task_ids_[i];
+  for (const Task& task : tasks_) reports.emplace_back(task.work->finish(frames_done)).stage = task.id;
   return reports;
 }
 

@@ -1,38 +1,47 @@
 #pragma once
 
-#include "core/ops/track/compute/track_stage.h"
-#include "core/run/setup.h"
-#include "core/run/stage_kind.h"
+#include <utility>
+
+#include "core/run/run_request.h"
 
 namespace phaselens {
 
-class ModelTracker;
-
-// The stages of a setup, ready to run. The clip and the recorder must outlive it.
+// The tasks of a request, chained and ready to run. All that it is given must outlive it.
 class Assembly {
  public:
-  // Throws Error if the settings do not suit the clip. `out` is for a setup with one stage.
-  Assembly(const Setup& setup, const Clip& clip, Recorder& recorder, TrackStage::Sink on_sample = {},
-           const std::string& out = {}, const std::stop_token& stop = {});
+  // Throws Error if the settings do not suit the clip. For a preview, such a stage is left out with its
+  // readers.
+  Assembly(const RunRequest& request, const RunObserver& observer, const Registry& registry, NetworkHost host,
+           SharedState& shared);
   ~Assembly();
   Assembly(const Assembly&) = delete;
   Assembly& operator=(const Assembly&) = delete;
 
   const std::vector<Stage*>& stages() const { return stages_; }
+  const std::vector<std::string>& failures() const { return failures_; }
   // What the stages read, besides the clip and the paths in their settings.
   std::vector<std::string> files() const;
-  // One on the providers if any network ran, and then one for each of the setup's stages.
+  // What they have made to be shown since the last call.
+  std::vector<FrameResult> take_results() { return std::exchange(results_, {}); }
+  // One on the providers if any network ran, and then one for each stage.
   std::vector<StageReport> finish(FrameRange frames_done);
-  // Networks tell their nodes' times only afterwards. Finishing, or else the assembly's end, does this too.
-  void record_node_times();
 
  private:
+  struct Task {
+    std::string id;
+    std::unique_ptr<StageTask> work;
+  };
+
+  StageTask* find_task(std::string_view id) const;
+  // Networks tell their nodes' times only afterwards.
+  void record_node_times();
+
   std::vector<Network*> networks_;
-  std::vector<std::string> task_ids_;
-  std::unique_ptr<ModelTracker> model_tracker_;
-  std::optional<TrackStage> tracking_;
-  std::vector<std::unique_ptr<StageTask>> tasks_;
+  std::vector<Task> tasks_;
+  std::unique_ptr<Stage> frame_tap_;
   std::vector<Stage*> stages_;
+  std::vector<FrameResult> results_;
+  std::vector<std::string> failures_;
 };
 
 }  // namespace phaselens

@@ -79,8 +79,8 @@ struct FrameResult {
   // A value for each pixel, shown under the cursor. NaN is none.
   Image<float> readout = {};
   std::string readout_unit = {};
-  // If set, tracks gain the readout as a column of this name.
-  std::string track_column = {};
+  // If set, the points' samples gain the readout as a column of this name.
+  std::string point_column = {};
 
   std::vector<Figure> figures = {};
 

@@ -1,58 +1,34 @@
 #include "core/run/setup.h"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
-#include "core/base/memory.h"
-#include "core/base/text.h"
-#include "core/pipeline/cpu_backend.h"
-#include "core/run/stage_kind.h"
+#include "core/base/error.h"
 
 namespace phaselens {
 namespace {
 
-const StageSpec* find_spec(std::string_view id) {
-  if (id == pipeline_spec().id) return &pipeline_spec();
-  if (id == track_spec().id) return &track_spec();
-  const StageKind* kind = find_stage_kind(id);
-  return kind != nullptr ? &kind->spec : nullptr;
-}
+std::string_view id_of(const Settings& stage) { return stage.spec().id; }
 
-// Gives the recorded path itself if the file is nowhere to be found.
-std::string relocate(const std::string& path, const Recording& recording, std::vector<std::string>& warnings,
-                     bool& is_found) {
-  const auto saved = std::ranges::find(recording.setup.files, path, &SavedFile::path);
-  const std::optional<SavedFile> now =
-      saved != recording.setup.files.end() ? locate_file(*saved, recording.path) : std::nullopt;
-  is_found = now.has_value();
-  if (now && now->fingerprint != saved->fingerprint)
-    warnings.push_back(now->path + ": it has changed since it was recorded.");
-  return now ? now->path : path;
-}
-
-Settings restore_stage(const StageSpec& spec, const SavedStage& saved, const Recording& recording,
-                       std::vector<std::string>& warnings) {
-  Settings settings(spec);
-  for (const auto& [name, value] : saved.values) {
-    try {
-      bool is_found = false;
-      settings.set(name, relocate(value, recording, warnings, is_found));
-    } catch (const Error& error) {
-      warnings.push_back(
-          fmt::format("{}: a setting is left at its default: {}", recording.path, error.what()));
-    }
+void require_readable(const Setup& setup, const Operator& reader, const Operator& input) {
+  if (!reader.can_read(input))
+    throw Error(fmt::format("{} cannot read the result of {}.", reader.spec.id, input.spec.id));
+  if (std::ranges::count(setup.stages, input.spec.id, id_of) == 0) {
+    throw Error(fmt::format("{} reads the result of {}, which is off. Turn that on, or read the source.",
+                            reader.spec.title, input.spec.title));
   }
-  return settings;
 }
 
 }  // namespace
 
 Settings* Setup::find(std::string_view id) {
   if (id == pipeline.spec().id) return &pipeline;
-  if (id == track.spec().id) return queries.empty() ? nullptr : &track;
-  const auto stage =
-      std::ranges::find_if(stages, [&](const Settings& settings) { return settings.spec().id == id; });
+  const auto stage = std::ranges::find(stages, id, id_of);
   return stage != stages.end() ? &*stage : nullptr;
+}
+
+std::string_view Setup::input_of(std::string_view id) const {
+  const auto input = inputs.find(id);
+  return input != inputs.end() ? input->second : std::string_view();
 }
 
 Setup Setup::shortened(int most_frames) const {
@@ -69,77 +45,43 @@ Setup Setup::shortened(int most_frames) const {
   return cut;
 }
 
-SavedStage save_stage(const Settings& settings, bool is_on) {
-  SavedStage saved{settings.spec().id, is_on};
-  for (const Parameter& parameter : settings.spec().parameters)
-    saved.values[parameter.name] = settings.text(parameter.name);
-  return saved;
+Setup Setup::leading_to(std::string_view id) const {
+  std::vector<std::string_view> kept;
+  for (; !id.empty() && std::ranges::count(kept, id) == 0; id = input_of(id)) kept.push_back(id);
+  Setup cut = *this;
+  std::erase_if(cut.stages,
+                [&](const Settings& stage) { return std::ranges::count(kept, id_of(stage)) == 0; });
+  std::erase_if(cut.inputs, [&](const auto& input) { return std::ranges::count(kept, input.first) == 0; });
+  return cut;
 }
 
-SavedSetup save_setup(const std::string& input, const Setup& setup, std::span<const SavedStage> stages_off) {
-  SavedSetup saved{{}, setup.device, setup.frames, 1, {save_stage(setup.pipeline, true)}, {}};
-  if (!input.empty()) saved.input = saved.files.emplace_back(remember_file(input)).path;
-  const auto add = [&](const Settings& settings) {
-    SavedStage& stage = saved.stages.emplace_back(save_stage(settings, true));
-    const std::vector<std::string> files = settings.files();
-    for (const Parameter& parameter : settings.spec().parameters) {
-      std::string& value = stage.values[parameter.name];
-      if (parameter.type == ParameterType::file && std::ranges::count(files, value) > 0)
-        value = saved.files.emplace_back(remember_file(value)).path;
-    }
+std::vector<const Settings*> running_order(const Setup& setup, const Registry& registry) {
+  std::vector<const Settings*> waiting;
+  for (const Settings& stage : setup.stages) {
+    const Operator& own = registry.of(stage);
+    if (own.reads_points && setup.queries.empty()) continue;
+    if (const std::string_view input = setup.input_of(id_of(stage)); !input.empty())
+      require_readable(setup, own, registry.get(input));
+    waiting.push_back(&stage);
+  }
+  std::vector<const Settings*> order;
+  const auto is_fed = [&](const Settings* stage) {
+    const std::string_view input = setup.input_of(id_of(*stage));
+    return input.empty() ||
+           std::ranges::any_of(order, [&](const Settings* earlier) { return id_of(*earlier) == input; });
   };
-  if (std::ranges::count(stages_off, track_spec().id, &SavedStage::id) == 0) add(setup.track);
-  std::ranges::for_each(setup.stages, add);
-  saved.stages.insert(saved.stages.end(), stages_off.begin(), stages_off.end());
-  return saved;
-}
-
-Restored restore(const Recording& recording, const std::string& input) {
-  const SavedSetup& saved = recording.setup;
-  Restored restored;
-  restored.setup.frames = saved.frames;
-  restored.setup.queries = recording.queries;
-  if (!input.empty()) {
-    restored.input = input;
-    if (!saved.files.empty() && remember_file(input).fingerprint != saved.files.front().fingerprint)
-      restored.warnings.push_back(input + ": it is not the file that was recorded.");
-  } else if (!saved.input.empty()) {
-    bool is_found = false;
-    const std::string path = relocate(saved.input, recording, restored.warnings, is_found);
-    if (is_found) restored.input = path;
+  while (!waiting.empty()) {
+    const auto next = std::ranges::find_if(waiting, is_fed);
+    if (next == waiting.end()) throw Error("Two stages read each other's results. Have one read the source.");
+    order.push_back(*next);
+    waiting.erase(next);
   }
-  for (const SavedStage& stage : saved.stages) {
-    const StageSpec* spec = find_spec(stage.id);
-    if (spec == nullptr) {
-      restored.warnings.push_back(
-          fmt::format("{}: this PhaseLens has no stage '{}'.", recording.path, stage.id));
-      continue;
-    }
-    const Settings settings = restore_stage(*spec, stage, recording, restored.warnings);
-    if (spec == &pipeline_spec()) {
-      restored.setup.pipeline = settings;
-    } else if (!stage.is_on) {
-      restored.stages_off.push_back(settings);
-    } else if (spec == &track_spec()) {
-      restored.setup.track = settings;
-    } else {
-      restored.setup.stages.push_back(settings);
-    }
-  }
-  return restored;
+  return order;
 }
 
-std::string describe_machine() {
-  utsname system{};
-  uname(&system);
-  return fmt::format("{}; {} of memory; {} {} on {}; PhaseLens " PHASELENS_VERSION, cpu_device_info().name,
-                     format_bytes(installed_memory_bytes()), &system.sysname[0], &system.release[0],
-                     &system.machine[0]);
-}
-
-std::unique_ptr<FrameSource> make_reader_for(const Clip& clip, Backend& backend, const Settings& pipeline) {
-  if (pipeline.text("decoder") == "nvdec") return clip.make_nvdec_reader(backend.nvdec_target());
-  return clip.make_reader(pipeline.integer("threads"));
+bool can_run_on(const Setup& setup, Family family, const Registry& registry) {
+  return std::ranges::all_of(running_order(setup, registry),
+                             [&](const Settings* stage) { return registry.runs_on(*stage, family); });
 }
 
 }  // namespace phaselens

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "core/formats/recording/recording.h"
-#include "core/media/clip.h"
-#include "core/ops/track/compute/track_settings.h"
-#include "core/pipeline/pipeline.h"
+#include "core/run/registry.h"
 
 namespace phaselens {
 
@@ -12,38 +9,33 @@ struct Setup {
   std::string device = "auto";
   FrameRange frames;
   Settings pipeline{pipeline_spec()};
-  Settings track{track_spec()};
   std::vector<Query> queries;
+  // At most one for each operator.
   std::vector<Settings> stages;
+  // By a stage's id, the stage whose result it reads. The others read the source.
+  std::map<std::string, std::string, std::less<>> inputs = {};
 
-  // The settings of the pipeline or of a stage that runs; otherwise null.
+  // The settings of the pipeline or of one of the stages; otherwise null.
   Settings* find(std::string_view id);
+  // Empty for the source.
+  std::string_view input_of(std::string_view id) const;
   // Cut down to at most so many frames, from the first query on.
   Setup shortened(int most_frames) const;
+  // With only that stage, and those that it reads from.
+  Setup leading_to(std::string_view id) const;
+
+  bool operator==(const Setup&) const = default;
 };
 
-SavedStage save_stage(const Settings& settings, bool is_on);
+// The stages that have something to work on, each after the one that it reads. Throws Error if they cannot be
+// chained so.
+std::vector<const Settings*> running_order(const Setup& setup, const Registry& registry);
 
-// Fingerprints the input and the files that the stages name.
-SavedSetup save_setup(const std::string& input, const Setup& setup,
-                      std::span<const SavedStage> stages_off = {});
+inline Family family_of(const DeviceInfo& device) {
+  return device.has_queues() ? Family::device : Family::cpu;
+}
 
-// A recording's settings, and where its files are now.
-struct Restored {
-  // Empty if it cannot be found.
-  std::string input;
-  Setup setup;
-  std::vector<Settings> stages_off;
-  std::vector<std::string> warnings;
-};
-
-// With `input`, that file stands in for the recorded one.
-Restored restore(const Recording& recording, const std::string& input = {});
-
-// The program's version, the system, the processor and the memory.
-std::string describe_machine();
-
-// A reader with the decoder and threads that the pipeline's settings ask for.
-std::unique_ptr<FrameSource> make_reader_for(const Clip& clip, Backend& backend, const Settings& pipeline);
+// Whether every stage's method exists there.
+bool can_run_on(const Setup& setup, Family family, const Registry& registry);
 
 }  // namespace phaselens

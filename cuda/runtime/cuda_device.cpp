@@ -148,6 +148,14 @@ class CudaDevice final : public Device {
     return target;
   }
 
+  std::string pci_bus_id() const override {
+    std::array<char, 32> id{};
+    if (cudaDeviceGetPCIBusId(id.data(), id.size(), index_) == cudaSuccess) return id.data();
+    // Clears it, since other libraries in the process take the last error for their own.
+    cudaGetLastError();
+    return {};
+  }
+
   void* cuda_stream() const override { return get(Stream::compute); }
 
  private:

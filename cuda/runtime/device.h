@@ -98,6 +98,8 @@ class Device {
   virtual ClockSample sample_clock() = 0;
 
   virtual std::optional<NvdecTarget> nvdec_target() { return std::nullopt; }
+  // By which NVML knows a CUDA device; otherwise empty.
+  virtual std::string pci_bus_id() const { return {}; }
   // The compute stream, if it is a cudaStream_t.
   virtual void* cuda_stream() const { return nullptr; }
 };

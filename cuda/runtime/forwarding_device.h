@@ -43,6 +43,7 @@ class ForwardingDevice : public Device {
   void retire(DeviceEvent event) noexcept override { real_->retire(event); }
   ClockSample sample_clock() override { return real_->sample_clock(); }
   std::optional<NvdecTarget> nvdec_target() override { return real_->nvdec_target(); }
+  std::string pci_bus_id() const override { return real_->pci_bus_id(); }
   void* cuda_stream() const override { return real_->cuda_stream(); }
 
  private:

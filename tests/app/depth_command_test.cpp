@@ -8,10 +8,10 @@
 #include "core/media/texture_clip.h"
 #include "core/ops/depth/compute/depth_metrics.h"
 #include "core/ops/depth/compute/depth_settings.h"
-#include "core/run/preview.h"
 #include "core/sample/depth_scene.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
+#include "tests/support/running.h"
 
 namespace phaselens {
 namespace {
@@ -54,8 +54,8 @@ class DepthCommand : public testing::Test {
   std::vector<FrameResult> results(const std::string& input, const Settings& settings, FrameRange frames) {
     const auto clip = open_clip(folder_ / input);
     std::vector<FrameResult> all;
-    make_results(*clip, *clip->make_reader(1), *machine_devices().open("cpu"), {&settings, 1}, frames, {},
-                 [&](int, std::vector<FrameResult> made) { all.push_back(std::move(made.at(0))); });
+    test::show_frames(*clip, settings, frames, "cpu",
+                      [&](FrameResult& made) { all.push_back(std::move(made)); });
     return all;
   }
 
@@ -144,7 +144,7 @@ TEST_F(DepthCommand, AVideosFramesPairByNumberAndShareTheirColours) {
   const std::vector<FrameResult> shown = results("clip.mp4", settings, {2, 4});
   ASSERT_EQ(shown.size(), 2U);
   EXPECT_NEAR(shown[1].readout.view().at(32, 24), 12, 0.01);
-  EXPECT_EQ(shown[1].track_column, "depth_m");
+  EXPECT_EQ(shown[1].point_column, "depth_m");
   EXPECT_EQ(shown[1].color_bar->ticks, results("clip.mp4", settings, {0, 1}).at(0).color_bar->ticks);
   EXPECT_TRUE(test::fails_with([&] { results("clip.mp4", settings, {1, 2}); }, {"frame 1", "no partner"}));
 }

@@ -6,10 +6,11 @@
 #include <filesystem>
 #include <thread>
 
+#include "app/operators.h"
 #include "core/formats/sqlite.h"
 #include "core/media/texture_clip.h"
 #include "core/profile/summary.h"
-#include "core/run/setup.h"
+#include "core/run/saved_setup.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
 
@@ -76,7 +77,7 @@ TEST_F(Recordings, RunAgainAndFindAVideoThatHasMoved) {
                 .status,
             0);
   EXPECT_EQ(read_file(folder_ / "first.csv"), read_file(folder_ / "again.csv"));
-  const Settings pipeline = restore(open_recording(folder_ / "again")).setup.pipeline;
+  const Settings pipeline = restore(open_recording(folder_ / "again"), built_in_operators()).setup.pipeline;
   EXPECT_EQ(pipeline, Settings(pipeline_spec()).set("prefetch", "0").set("threads", "1"));
 
   const test::TempFolder elsewhere;
@@ -157,9 +158,9 @@ TEST(RecordingFormat1, StillOpensWhole) {
   ASSERT_EQ(recording.queries.size(), 2U);
   EXPECT_EQ(recording.queries[1], (Query{"Åsa", {5, 90.25F, 50}, {{9, 80, 52}}}));
   EXPECT_EQ(*recording.tracks[1].at(9), (TrackSample{80, 52, 1, 1}));
-  const Restored restored = restore(recording);
+  Restored restored = restore(recording, built_in_operators());
   EXPECT_EQ(restored.warnings, std::vector<std::string>());
-  EXPECT_EQ(restored.setup.track.text("method"), "fast");
+  EXPECT_EQ(restored.setup.find("track")->text("method"), "fast");
   EXPECT_EQ(restored.setup.frames, (FrameRange{0, 12}));
   const Summary summary = Analysis(recording.runs.at(0).profile).summary();
   EXPECT_EQ(summary.device.id, "opencl:0");

@@ -10,6 +10,7 @@
 #include "core/run/experiments/trial.h"
 #include "tests/bench/bench.h"
 #include "tests/support/process.h"
+#include "tests/support/running.h"
 
 namespace phaselens::bench {
 namespace {
@@ -24,14 +25,14 @@ const Benchmark kComparing(
       Setup usual;
       usual.device = "cpu";
       usual.frames = clip->info().all_frames();
-      usual.track.set("method", "fast");
+      usual.stages = {test::settings_of("track").set("method", "fast")};
       usual.pipeline.set("threads", "1");
       usual.queries = scattered_queries(texture.size, 1000, 40);
       Setup slower = usual;
       slower.queries.insert(slower.queries.end(), usual.queries.begin(), usual.queries.begin() + 220);
 
-      const DeviceCatalog& devices = machine_devices();
-      BenchmarkRunner bench(devices, {});
+      Runner runner(built_in_operators(), machine_devices());
+      BenchmarkRunner bench(runner, {});
       for (const Setup* other : {&usual, &slower}) {
         int paired = 0;
         int separate = 0;
@@ -54,7 +55,8 @@ const Benchmark kComparing(
 
 const Benchmark kCases("experiments, the five cases on opencl: time at stake in each cause", [] {
   for (const Case& which : cases()) {
-    const CaseResult result = run_case(which, machine_devices(), "opencl", {});
+    Runner fresh(built_in_operators(), machine_devices());
+    const CaseResult result = run_case(which, fresh, "opencl", {});
     const auto at_stake = [&](const Summary& summary) -> std::string {
       const auto cause = std::ranges::find(summary.findings, which.finding, &Finding::id);
       return cause == summary.findings.end() ? "none"

@@ -7,6 +7,7 @@
 #include "core/media/frame_index.h"
 #include "core/media/still_clip.h"
 #include "core/ops/model/task/model_spec.h"
+#include "core/pipeline/pipeline.h"
 #include "core/run/assembly.h"
 #include "core/sample/moving_texture.h"
 #include "tests/bench/bench.h"
@@ -45,7 +46,9 @@ void race_on(const std::string& model, const Frame& picture, int threads) {
   setup.pipeline.set("threads", std::to_string(threads)).set("prefetch", "0");
   setup.stages = {Settings(model_spec()).set("model", model)};
   Recorder recorder;
-  Assembly assembly(setup, clip, recorder);
+  // Taken apart, since the runner would load the network again for each round.
+  SharedState shared;
+  Assembly assembly({clip, setup}, {}, built_in_operators(), {recorder, threads}, shared);
   const std::unique_ptr<Backend> backend = machine_devices().open("cpu");
   const std::unique_ptr<FrameSource> source = clip.make_reader(1);
   const Work stage = [&] {
@@ -57,7 +60,7 @@ void race_on(const std::string& model, const Frame& picture, int threads) {
             times[0] / kFrames, "ONNX Runtime, bare", times[1] / kFrames,
             fmt::format("{:+.1f}%", 100 * (times[0] / times[1] - 1)), "at most +5%");
   const Nanoseconds start = host_now();
-  assembly.record_node_times();
+  assembly.finish(setup.frames);
   print_note("  reading node times, after the run",
              format_duration(to_milliseconds(host_now() - start) / recorder.current_step()) + " a frame");
 }

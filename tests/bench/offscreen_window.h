@@ -31,8 +31,7 @@ struct OffscreenWindow {
   const Home folder;
   int no_arguments = 0;
   const QApplication application{no_arguments, nullptr};
-  const DeviceCatalog& devices = machine_devices();
-  ui::Workspace workspace{devices, "cpu"};
+  ui::Workspace workspace{built_in_operators(), machine_devices(), "cpu"};
   ui::MainWindow window{workspace};
 };
 

@@ -3,6 +3,7 @@
 #include "core/media/texture_clip.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/offscreen_window.h"
+#include "tests/support/running.h"
 #include "ui/model/opening.h"
 #include "ui/panels/timeline_view.h"
 #include "ui/picture/picture_view.h"
@@ -41,7 +42,7 @@ const Benchmark kPaint("window, 5000 points on 1080p in a 1920x1080 window", [] 
   ui::MainWindow& window = offscreen.window;
 
   const MovingTexture texture{{1920, 1080}};
-  workspace.set_stage({Settings(track_spec()).set("method", "fast"), true});
+  workspace.set_stage({test::settings_of("track").set("method", "fast"), true});
   ui::open_path(workspace,
                 QString::fromStdString(write_clip(offscreen.folder / "clip.mp4", texture, kFrames)));
   process_events_until([&] { return !workspace.tasks().is_busy(); });

@@ -21,7 +21,7 @@ double resident_bytes() {
 
 void switch_every_stage_on(ui::Workspace& workspace, const SampleFiles& sample) {
   const char* model = std::getenv("PHASELENS_SOAK_MODEL");
-  for (const StageKind* kind : stage_kinds()) {
+  for (const Operator* kind : workspace.registry().operators()) {
     Settings settings(kind->spec);
     if (kind->spec.id == "depth") settings.set("sparse", sample.sparse_depth).set("truth", sample.true_depth);
     if (kind->spec.id == "model" && model == nullptr) continue;

@@ -1,11 +1,13 @@
 #include "app/operators.h"
 #include "core/formats/npy.h"
 #include "core/media/texture_clip.h"
+#include "core/pipeline/pipeline.h"
 #include "core/profile/kernel_table.h"
 #include "core/run/assembly.h"
 #include "cuda/device_backend.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/files.h"
+#include "tests/support/running.h"
 #include "tests/support/watched_device.h"
 
 namespace phaselens::test {
@@ -14,7 +16,7 @@ namespace {
 class StageOnADevice : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
-    Settings& settings = setup_.stages.emplace_back(find_stage_kind(GetParam())->spec);
+    Settings& settings = setup_.stages.emplace_back(settings_of(GetParam()));
     const std::vector<float> metres(2 * 48 * 64, 2.5F);
     const std::string depth = npy_header({2, 48, 64}) +
                               std::string(reinterpret_cast<const char*>(metres.data()), 4 * metres.size());
@@ -26,7 +28,8 @@ class StageOnADevice : public testing::TestWithParam<const char*> {
 
   Profile run() {
     Recorder recorder;
-    const Assembly assembly(setup_, *clip_, recorder);
+    SharedState shared;
+    const Assembly assembly({*clip_, setup_}, {}, built_in_operators(), {recorder}, shared);
     run_pipeline(*clip_->make_reader(1), *backend_, assembly.stages(), {}, recorder);
     return recorder.finish();
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "app/operators.h"
 #include "core/formats/html_report.h"
 #include "core/formats/json_output.h"
 #include "core/formats/points_csv.h"
@@ -12,7 +13,7 @@
 #include "core/media/npy_clip.h"
 #include "core/ops/sparse/task/boxes_csv.h"
 #include "core/profile/timeline.h"
-#include "core/run/setup.h"
+#include "core/run/saved_setup.h"
 
 namespace phaselens::test {
 namespace {
@@ -56,7 +57,7 @@ void read_camera(const std::string& path) {
 
 void read_measurements(const std::string& path) {
   const Recording recording = open_recording(path);
-  if (!recording.setup.input.empty()) restore(recording);
+  if (!recording.setup.input.empty()) restore(recording, built_in_operators());
   for (const SavedRun& run : recording.runs) {
     const Summary summary = Analysis(run.profile).summary();
     text_report(summary);

@@ -35,8 +35,7 @@ class Evidence : public Window {
 };
 
 TEST_F(Evidence, AFixIsTriedWithOneClickAndComparedPhaseByPhase) {
-  workspace_.set_stage(
-      {Settings(find_stage_kind("preprocess")->spec).set("size", "240").set("fusion", "steps"), true});
+  workspace_.set_stage({test::settings_of("preprocess").set("size", "240").set("fusion", "steps"), true});
   settle();
   click_link("Try fix: Fuse the preprocessing");
   settle();

@@ -58,7 +58,7 @@ TEST_F(Window, WorksInAnAwkwardFolderAndAForeignLocale) {
   QTest::keyClicks(&sigma, "1,5");
   QTest::keyClick(&sigma, Qt::Key_Return);
   settle();
-  EXPECT_EQ(workspace_.stage(find_stage_kind("filter")->spec).settings.real("sigma-space"), 1.5);
+  EXPECT_EQ(workspace_.stage(built_in_operators().get("filter").spec).settings.real("sigma-space"), 1.5);
 
   choose_file("Ctrl+T", folder + "/следы.csv");
   EXPECT_TRUE(mentions(read_file(folder + "/следы.csv"), {",100.5", ",80.25"}));

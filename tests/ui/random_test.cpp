@@ -67,8 +67,8 @@ TEST_F(Window, SurvivesThousandsOfRandomActions) {
 
   workspace_.cancel();
   for (const ui::StageChoice& stage : std::vector(workspace_.stages()))
-    workspace_.set_stage({Settings(stage.settings.spec()), &stage.settings.spec() == &track_spec() ||
-                                                               &stage.settings.spec() == &pipeline_spec()});
+    workspace_.set_stage({Settings(stage.settings.spec()),
+                          stage.settings.spec().id == "track" || &stage.settings.spec() == &pipeline_spec()});
   open(video_);
   workspace_.points().remove_all();
   workspace_.add_points({{0, 100, 100}});

@@ -11,6 +11,7 @@
 #include "tests/support/process.h"
 #include "tests/support/rtsp_server.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/panels/frame_chart.h"
 #include "ui/style/theme.h"
 
 namespace phaselens::test {
@@ -51,6 +52,41 @@ TEST_F(Stages, PreprocessingShowsItsCropsAndItsSettingsChangeTheRun) {
   choose("preprocess.fusion", "s");
   EXPECT_EQ(kernels_run(), (std::vector<std::string_view>{"convert_color", "crop", "normalise", "resize"}));
   EXPECT_EQ(find<QComboBox>("preprocess.preset").currentIndex(), -1);
+}
+
+TEST_F(Stages, ChoosingAnInputChainsThemAndTheChartCanBeSplitByStage) {
+  workspace_.add_points({{0, 100, 100}});
+  settle();
+  const Track on_source = points().at(0).track;
+  click(find<QWidget>("filter"), {8, 8});
+  settle();
+  EXPECT_EQ(points().at(0).track, on_source);
+  click(find<QWidget>("filter"), {8, 8});
+
+  choose("track.input", "f");
+  EXPECT_TRUE(workspace_.stage(settings_of("filter").spec()).is_on);
+  EXPECT_NE(points().at(0).track, on_source);
+  EXPECT_NEAR(points().at(0).track.at(10)->x, on_source.at(10)->x, 0.5);
+
+  press("Ctrl+B");
+  auto& chart = find<ui::FrameChart>("wall-share-chart");
+  chart.repaint();
+  for (const char* stage : {"filter", "track"})
+    EXPECT_EQ(std::ranges::count(chart.layers(), QString(stage), &ui::ChartLayer::name), 1);
+
+  click(find<QWidget>("filter"), {8, 8});
+  settle();
+  EXPECT_EQ(find<QComboBox>("track.input").currentText(), "source");
+  EXPECT_EQ(points().at(0).track, on_source);
+}
+
+TEST_F(Stages, AFailedPreviewSaysWhy) {
+  // A view sets off no run, so only the preview can tell.
+  workspace_.set_stage({settings_of("filter"), true});
+  settle();
+  workspace_.set_stage({settings_of("filter").set("view", "channel").set("channel", "7"), true});
+  EXPECT_TRUE(eventually([&] { return text_of("message").find("channel") != std::string::npos; }));
+  EXPECT_FALSE(workspace_.player().shown().image.isNull());
 }
 
 TEST_F(Stages, SettingsThatCannotWorkSayWhy) {
@@ -98,8 +134,9 @@ TEST_F(Stages, TheBrushPaintsTheMaskAndAStudyPlotsItsCost) {
   drag(on_screen(100, 100), on_screen(160, 100));
   settle();
   EXPECT_TRUE(points().empty());
-  EXPECT_TRUE(
-      workspace_.stage(find_stage_kind("sparse")->spec).settings.text("strokes").starts_with("100,100,"));
+  EXPECT_TRUE(workspace_.stage(built_in_operators().get("sparse").spec)
+                  .settings.text("strokes")
+                  .starts_with("100,100,"));
   find<QPushButton>("sparse.versus-dense").click();
   settle();
   EXPECT_TRUE(mentions(text_of("conclusions"), {"dense"}));
@@ -112,7 +149,7 @@ TEST_F(Stages, DepthIsReadUnderTheCursorAndJoinsTheTracks) {
   ffmpeg("-i {} -frames:v 1 {}", {video_, folder_ / "still.png"});
   open(folder_ / "still.png");
   click(on_screen(100, 100));
-  Settings settings(find_stage_kind("depth")->spec);
+  Settings settings(built_in_operators().get("depth").spec);
   workspace_.set_stage(
       {settings.set("sparse", folder_.write("depth.npy", depth)).set("sample", "500"), true});
   ASSERT_TRUE(eventually([&] { return !workspace_.player().shown().layers.empty(); }));

@@ -9,14 +9,8 @@
 #include <QWheelEvent>
 
 #include "app/operators.h"
-#include "cuda/device_backend.h"
 
 namespace phaselens::test {
-
-std::unique_ptr<Backend> WatchedDevices::open(std::string_view name) const {
-  return name == "opencl:0" ? make_device_backend(watched_opencl_device(watch), machine_devices().methods())
-                            : machine_devices().open(name);
-}
 
 void Window::SetUp() {
   window_.resize(1366, 768);

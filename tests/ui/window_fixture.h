@@ -2,24 +2,14 @@
 
 #include <gtest/gtest.h>
 
-#include "app/operators.h"
 #include "core/media/texture_clip.h"
 #include "tests/support/files.h"
-#include "tests/support/watched_device.h"
+#include "tests/support/running.h"
 #include "ui/model/opening.h"
 #include "ui/picture/picture_view.h"
 #include "ui/window/main_window.h"
 
 namespace phaselens::test {
-
-// This machine's devices, with OpenCL made to fail on demand.
-class WatchedDevices final : public DeviceCatalog {
- public:
-  std::vector<DeviceInfo> list() const override { return machine_devices().list(); }
-  std::unique_ptr<Backend> open(std::string_view name) const override;
-
-  mutable DeviceWatch watch;
-};
 
 // The real window on a clip with known motion, worked through the window system's own mouse and key events.
 class Window : public testing::Test {
@@ -55,7 +45,7 @@ class Window : public testing::Test {
   const MovingTexture texture_{{320, 240}, 1.5F, 0.5F};
   const std::string video_ = write_clip(folder_ / "clip.mp4", texture_, kFrames);
   WatchedDevices devices_;
-  ui::Workspace workspace_{devices_, "cpu"};
+  ui::Workspace workspace_{built_in_operators(), devices_, "cpu"};
   ui::MainWindow window_{workspace_};
   ui::PictureView& picture_ = window_.picture();
 };

@@ -75,6 +75,7 @@ constexpr std::array kTable{
     Entry{zoom_out,         "&View",   "Zoom out",                     "-; Ctrl+-"},
     Entry{actual_size,      "&View",   "Actual size",                  "1"},
     Entry{fit,              "&View",   "Fit the picture",              "F; Ctrl+0", "fit"},
+    Entry{by_stage,         "&View",   "Split by stage",               "Ctrl+B", "", toggle},
     Entry{trails,           "&View",   "Trails",                       "T", "trails", toggle},
     Entry{labels,           "&View",   "Labels",                       "L", "labels", toggle},
     Entry{magnifier,        "&View",   "Magnifier",                    "M", "magnifier", toggle},

@@ -61,6 +61,7 @@ enum class Command : std::uint8_t {
   zoom_out,
   actual_size,
   fit,
+  by_stage,
   trails,
   labels,
   magnifier,

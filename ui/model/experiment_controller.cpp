@@ -27,7 +27,7 @@ Tasks::Sequel ExperimentController::showing(Outcome outcome) {
 std::vector<Fix> ExperimentController::fixes() const {
   const RunRecord* run = workspace_.log().shown();
   if (run == nullptr || !run->setup || workspace_.player().is_live()) return {};
-  return find_fixes(run->summary, *run->setup, workspace_.devices());
+  return find_fixes(run->summary, *run->setup, workspace_.devices(), workspace_.registry());
 }
 
 void ExperimentController::try_fix(const Fix& fix) {
@@ -35,7 +35,7 @@ void ExperimentController::try_fix(const Fix& fix) {
   start("Trying: " + to_qt(fix.title),
         [this, fix, &workspace = workspace_, clip = workspace_.clip(), before = *run.setup, id = run.id,
          summary = run.summary](const Progress& progress) -> Tasks::Sequel {
-          BenchmarkRunner bench(workspace.catalog(), progress.stop);
+          BenchmarkRunner bench(workspace.runner(), progress.stop);
           const Trial trial = phaselens::try_fix(bench, *clip, before, fix, progress);
           Outcome outcome{trial.comparison.plot("as it is", fix.flags.empty() ? "warm" : fix.flags),
                           trial.comparison};
@@ -72,35 +72,39 @@ void ExperimentController::compare_with_file(const QString& path) {
 
 std::vector<SweepAxis> ExperimentController::sweep_axes() const {
   const auto& clip = workspace_.clip();
-  return clip && !clip->info().is_live ? phaselens::sweep_axes(workspace_.setup(), clip->info())
-                                       : std::vector<SweepAxis>();
+  return clip && !clip->info().is_live
+             ? phaselens::sweep_axes(workspace_.setup(), clip->info(), workspace_.registry())
+             : std::vector<SweepAxis>();
 }
 
 void ExperimentController::sweep(const SweepAxis& axis) {
   start("Sweeping " + to_qt(axis.name),
-        [this, axis, &catalog = workspace_.catalog(), clip = workspace_.clip(), setup = workspace_.setup(),
-         devices = available_ids(workspace_.devices())](const Progress& progress) {
-          BenchmarkRunner bench(catalog, progress.stop);
+        [this, axis, &runner = workspace_.runner(), clip = workspace_.clip(), setup = workspace_.setup(),
+         devices = usable_devices(workspace_.devices(), workspace_.setup(), workspace_.registry())](
+            const Progress& progress) {
+          BenchmarkRunner bench(runner, progress.stop);
           return showing({phaselens::sweep(bench, *clip, setup, axis, devices, progress)});
         });
 }
 
-void ExperimentController::run_study(const StageKind& kind, const Study& study) {
-  start(to_qt(study.title), [this, &study, &catalog = workspace_.catalog(), clip = workspace_.clip(),
+void ExperimentController::run_study(const Operator& kind, const Study& study) {
+  start(to_qt(study.title), [this, &study, &runner = workspace_.runner(), clip = workspace_.clip(),
                              frame = workspace_.player().playhead(),
                              settings = workspace_.stage(kind.spec).settings,
                              setup = workspace_.setup()](const Progress& progress) {
-    const std::unique_ptr<Backend> backend = catalog.open(setup.device);
-    return showing(
-        {study.run({*clip, frame, settings, setup.pipeline, *backend, progress.stop, progress.listener})});
+    Plot plot;
+    runner.measure_on(setup.device, progress.stop, [&](Backend& backend) {
+      plot = study.run({*clip, frame, settings, setup.pipeline, backend, progress.stop, progress.listener});
+    });
+    return showing({plot});
   });
 }
 
 void ExperimentController::run_case(const Case& which) {
   const std::string device = workspace_.device() == "cpu" ? "auto" : workspace_.device();
   start("Running the case both ways",
-        [this, &which, device, &catalog = workspace_.catalog()](const Progress& progress) -> Tasks::Sequel {
-          CaseResult result = phaselens::run_case(which, catalog, device, progress);
+        [this, &which, device, &runner = workspace_.runner()](const Progress& progress) -> Tasks::Sequel {
+          CaseResult result = phaselens::run_case(which, runner, device, progress);
           Contents contents{to_qt(which.title)};
           contents.origin.machine = describe_machine();
           for (SavedRun& run : result.runs) contents.runs.push_back(RunRecord::from(std::move(run)));

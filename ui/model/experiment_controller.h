@@ -32,7 +32,7 @@ class ExperimentController : public QObject {
   void compare_with_file(const QString& path);
   std::vector<SweepAxis> sweep_axes() const;
   void sweep(const SweepAxis& axis);
-  void run_study(const StageKind& kind, const Study& study);
+  void run_study(const Operator& kind, const Study& study);
   // Its runs take the place of what is open.
   void run_case(const Case& which);
 

@@ -8,8 +8,7 @@
 #include "core/formats/points_csv.h"
 #include "core/formats/traces/own_trace.h"
 #include "core/ops/track/task/track_drawing.h"
-#include "core/run/assembly.h"
-#include "core/run/preview.h"
+#include "core/run/overlays.h"
 
 namespace phaselens::ui {
 namespace {
@@ -125,20 +124,22 @@ void export_spans_in(Workspace& workspace, const QString& path, TimeRange times)
   export_profiles(workspace, path, write_spans_csv, shown_run(workspace), times);
 }
 
-void export_output(Workspace& workspace, const QString& path, const StageKind& kind) {
-  Setup setup = workspace.setup();
-  setup.queries.clear();
-  setup.stages = {workspace.stage(kind.spec).settings};
+void export_output(Workspace& workspace, const QString& path, const Operator& kind) {
+  Setup setup = workspace.setup().leading_to(kind.spec.id);
   setup.frames = {workspace.player().playhead(), workspace.player().playhead() + 1};
   start_export(workspace, path, {},
-               [setup, &catalog = workspace.catalog(), clip = workspace.clip()](const std::string& file,
-                                                                                const Progress& progress) {
-                 Recorder untimed(0, false);
-                 Assembly assembly(setup, *clip, untimed, {}, file, progress.stop);
-                 require_distinct({&file, 1}, assembly.files());
-                 run_pipeline(*clip->make_reader(0), *catalog.open(setup.device), assembly.stages(),
-                              {.stop = progress.stop}, untimed);
-                 assembly.finish(setup.frames);
+               [setup, &kind, &runner = workspace.runner(), clip = workspace.clip()](
+                   const std::string& file, const Progress& progress) {
+                 const auto spare_inputs = [&](const std::vector<std::string>& files,
+                                               const std::vector<Pass>&) {
+                   require_distinct({&file, 1}, files);
+                 };
+                 runner.run({.clip = *clip,
+                             .setup = setup,
+                             .purpose = Purpose::export_file,
+                             .stop = progress.stop,
+                             .outputs = {{kind.spec.id, file}}},
+                            {.on_ready = spare_inputs});
                });
 }
 
@@ -146,14 +147,12 @@ void export_tracks(Workspace& workspace, const QString& path) {
   const auto copies = copy_tracks(workspace);
   const auto clip = workspace.player().is_live() ? nullptr : workspace.clip();
   start_export(workspace, path, copies->caveat,
-               [copies, clip, &catalog = workspace.catalog(), setup = workspace.setup()](
+               [copies, clip, &runner = workspace.runner(), setup = workspace.setup()](
                    const std::string& name, const Progress& progress) {
                  OutputFile file(name);
                  const std::vector<const Track*> tracks = pointers_to(copies->tracks);
-                 TrackColumn column;
-                 if (clip && !setup.stages.empty())
-                   column = read_under_tracks(*clip, *catalog.open(setup.device), setup.stages, setup.frames,
-                                              tracks, progress);
+                 const TrackColumn column =
+                     clip ? read_under_points(runner, *clip, setup, tracks, progress) : TrackColumn();
                  write_tracks_csv(file, copies->queries, tracks, column);
                  file.commit();
                });
@@ -170,15 +169,12 @@ void export_queries(Workspace& workspace, const QString& path) {
 void export_video(Workspace& workspace, const QString& path) {
   const auto copies = workspace.can_edit_points() ? copy_tracks(workspace) : std::make_shared<TrackCopies>();
   start_export(workspace, path, copies->caveat,
-               [copies, clip = workspace.clip(), &catalog = workspace.catalog(), setup = workspace.setup()](
+               [copies, clip = workspace.clip(), &runner = workspace.runner(), setup = workspace.setup()](
                    const std::string& file, const Progress& progress) {
                  OverlayVideo video(file, *clip);
-                 const std::unique_ptr<Backend> backend =
-                     setup.stages.empty() ? nullptr : catalog.open(setup.device);
                  const std::vector<const Track*> tracks = pointers_to(copies->tracks);
-                 render_video(video, *clip, setup.frames,
-                              {setup.stages, backend.get(), draw_over_video(copies->queries, tracks)},
-                              progress.stop, progress.listener);
+                 render_video(runner, video, *clip, setup, draw_over_video(copies->queries, tracks),
+                              progress);
                });
 }
 

@@ -1,8 +1,12 @@
 #include "ui/model/job_thread.h"
 
+#include "core/base/error.h"
+
 namespace phaselens::ui {
 
-JobThread::JobThread() : thread_([this](const std::stop_token& closing) { work(closing); }) {}
+JobThread::JobThread(std::function<void(const QString&)> on_failure)
+    : on_failure_(std::move(on_failure)),
+      thread_([this](const std::stop_token& closing) { work(closing); }) {}
 
 JobThread::~JobThread() { cancel(); }
 
@@ -31,7 +35,11 @@ void JobThread::work(const std::stop_token& closing) {
     running_ = {};
     const std::stop_token stop = running_.get_token();
     lock.unlock();
-    job(stop);
+    try {
+      job(stop);
+    } catch (const std::exception& failure) {
+      if (!stop.stop_requested()) on_failure_(QString::fromUtf8(explain(failure)));
+    }
     job = nullptr;
     lock.lock();
   }

@@ -9,12 +9,13 @@
 
 namespace phaselens::ui {
 
-// Runs jobs one after another, off the GUI thread. Jobs must not throw. Destroying it stops and waits.
+// Runs jobs one after another, off the GUI thread. What a job throws goes to the listener, on the job's
+// thread. Destroying it stops and waits.
 class JobThread {
  public:
   using Job = std::function<void(const std::stop_token&)>;
 
-  JobThread();
+  explicit JobThread(std::function<void(const QString& message)> on_failure);
   ~JobThread();
   JobThread(const JobThread&) = delete;
   JobThread& operator=(const JobThread&) = delete;
@@ -28,6 +29,7 @@ class JobThread {
  private:
   void work(const std::stop_token& closing);
 
+  std::function<void(const QString&)> on_failure_;
   std::mutex mutex_;
   std::condition_variable_any wake_;
   std::deque<Job> waiting_;
@@ -46,6 +48,12 @@ void post(QObject* receiver, Function function) {
     function();
   };
   QMetaObject::invokeMethod(receiver, std::move(call), Qt::QueuedConnection);
+}
+
+// For a JobThread whose failures become a signal of its owner.
+template <class Owner>
+auto failures_to(Owner* owner, void (Owner::*signal)(const QString&)) {
+  return [=](const QString& message) { post(owner, [=] { (owner->*signal)(message); }); };
 }
 
 }  // namespace phaselens::ui

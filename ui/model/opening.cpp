@@ -36,7 +36,7 @@ std::vector<Query> first_sightings(const std::vector<NamedTrack>& tracks, const 
 // The sample's depth and a painted mask mean nothing on another clip.
 std::vector<StageChoice> stages_for_new_clip(const Workspace& workspace) {
   std::vector<StageChoice> stages = workspace.stages();
-  for (auto& [settings, is_on] : stages) {
+  for (auto& [settings, is_on, input] : stages) {
     for (const Parameter& parameter : settings.spec().parameters) {
       const bool is_samples = settings.text(parameter.name).starts_with(sample_folder().toStdString());
       if (is_samples || parameter.type == ParameterType::strokes)
@@ -44,20 +44,29 @@ std::vector<StageChoice> stages_for_new_clip(const Workspace& workspace) {
       is_on = is_on && !is_samples;
     }
   }
+  for (StageChoice& reader : stages) {
+    const auto feeds_it = [&](const StageChoice& stage) {
+      return stage.is_on && stage.settings.spec().id == reader.input;
+    };
+    if (std::ranges::none_of(stages, feeds_it)) reader.input.clear();
+  }
   return stages;
 }
 
-Contents read_saved(const std::string& path, const std::string& moved_input, const Progress& progress) {
+Contents read_saved(const std::string& path, const std::string& moved_input, const Registry& registry,
+                    const Progress& progress) {
   Recording recording = open_recording(path, progress);
   Contents contents{.title = title_for(path), .main_run = recording.main_run()};
   for (SavedRun& run : recording.runs) contents.runs.push_back(RunRecord::from(std::move(run)));
   recording.runs.clear();
   if (!recording.setup.input.empty()) {
-    const Restored restored = restore(recording, moved_input);
+    const Restored restored = restore(recording, registry, moved_input);
     std::ranges::copy(restored.warnings, std::back_inserter(recording.warnings));
-    contents.stages = {{restored.setup.pipeline, true}, {restored.setup.track, true}};
-    for (const StageKind* kind : stage_kinds()) contents.stages.push_back({Settings(kind->spec), false});
-    for (const Settings& settings : restored.setup.stages) contents.stages.push_back({settings, true});
+    contents.stages = {{restored.setup.pipeline, true}};
+    for (const Operator* own : registry.operators())
+      contents.stages.push_back({Settings(own->spec), own->reads_points});
+    for (const Settings& settings : restored.setup.stages)
+      contents.stages.push_back({settings, true, std::string(restored.setup.input_of(settings.spec().id))});
     for (const Settings& settings : restored.stages_off) contents.stages.push_back({settings, false});
     try {
       if (!restored.input.empty() && !is_live_address(restored.input))
@@ -75,12 +84,12 @@ Tasks::Sequel take_network(Workspace& workspace, const std::string& path) {
   const Adapter adapter = choose_adapter(ModelFile(path), "auto");
   return [&workspace, path, adapter] {
     const bool is_method = adapter == Adapter::tracker || adapter == Adapter::depth;
-    const StageSpec& spec =
-        adapter == Adapter::tracker ? track_spec() : find_stage_kind(is_method ? "depth" : "model")->spec;
+    const char* id = adapter == Adapter::tracker ? "track" : is_method ? "depth" : "model";
+    const StageSpec& spec = workspace.registry().get(id).spec;
     // What was set for another network is unlikely to suit this one.
     Settings settings = is_method ? workspace.stage(spec).settings : Settings(spec);
     if (is_method) settings.set("method", "model");
-    workspace.set_stage({settings.set("model", path), true});
+    workspace.set_stage({settings.set("model", path), true, workspace.stage(spec).input});
     if (!workspace.clip()) {
       emit workspace.message(Severity::note,
                              "Now open a video or a picture to run " + title_for(path) + " on.");
@@ -102,7 +111,8 @@ void open_path(Workspace& workspace, const QString& path, const QString& moved_i
                      moved_input](const Progress& progress) -> Tasks::Sequel {
     if (is_model_path(file)) return take_network(workspace, file);
     if (!is_live_address(file) && holds_measurements(file)) {
-      const auto contents = std::make_shared<Contents>(read_saved(file, moved_input.toStdString(), progress));
+      const auto contents = std::make_shared<Contents>(
+          read_saved(file, moved_input.toStdString(), workspace.registry(), progress));
       return [&workspace, contents] { workspace.adopt(std::move(*contents)); };
     }
     const auto preview = [&](const ClipInfo& info, const Frame& frame) {
@@ -136,7 +146,8 @@ void open_sample(Workspace& workspace) {
             read_queries_csv(files.queries, clip, clip.all_frames());
         queries.resize(std::min<std::size_t>(queries.size(), kSamplePoints));
         return [&workspace, contents, files]() mutable {
-          StageChoice& depth = contents.stages.emplace_back(workspace.stage(find_stage_kind("depth")->spec));
+          StageChoice& depth =
+              contents.stages.emplace_back(workspace.stage(workspace.registry().get("depth").spec));
           depth.settings = Settings(depth.settings.spec())
                                .set("sparse", files.sparse_depth)
                                .set("truth", files.true_depth)
@@ -147,9 +158,9 @@ void open_sample(Workspace& workspace) {
       });
 }
 
-QString file_to_start_with(const QString& file, const QString& recording) try {
+QString file_to_start_with(const QString& file, const QString& recording, const Registry& registry) try {
   if (!QFileInfo(recording).isFile()) return file;
-  const std::string input = restore(open_recording(recording.toStdString())).input;
+  const std::string input = restore(open_recording(recording.toStdString()), registry).input;
   return file.isEmpty() || (!input.empty() && QFileInfo(QString::fromStdString(input)) == QFileInfo(file))
              ? recording
              : file;

@@ -16,7 +16,7 @@ void open_sample(Workspace& workspace);
 
 // The recording that is to be kept, if it holds earlier work on the same file or no file is named. Otherwise
 // the file.
-QString file_to_start_with(const QString& file, const QString& recording);
+QString file_to_start_with(const QString& file, const QString& recording, const Registry& registry);
 
 void load_queries(Workspace& workspace, const QString& path);
 void load_reference(Workspace& workspace, const QString& path);

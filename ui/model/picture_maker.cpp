@@ -1,6 +1,6 @@
 #include "ui/model/picture_maker.h"
 
-#include "core/run/preview.h"
+#include "core/base/error.h"
 
 namespace phaselens::ui {
 namespace {
@@ -47,28 +47,26 @@ ShownFrame PictureMaker::make(const Frame& frame, double pixel_aspect) {
   return {image, frame.index, pixel_aspect};
 }
 
-bool PictureMaker::is_cold_for(const ShownStages& shown) const {
+bool PictureMaker::is_cold_for(const Setup& shown) const {
   return shown.device != last_.device || shown.stages.size() > last_.stages.size();
 }
 
-std::vector<Layer> PictureMaker::make_layers(const Clip& clip, const Read& read, int frame,
-                                             const ShownStages& shown, const std::stop_token& stop) {
-  if (shown.device != last_.device) backend_.reset();
+void PictureMaker::add_layers(ShownFrame& frame, const Clip& clip, const Read& read, const Setup& shown,
+                              const std::stop_token& stop) {
   last_ = shown;
-  ReadingSource source(clip.info(), read);
-  std::vector<Layer> layers;
-  const auto add = [&](int /*frame*/, std::vector<FrameResult> results) {
-    layers.push_back(to_layer(std::move(results.front())));
+  RunRequest request{clip, shown, Purpose::preview, stop};
+  request.setup.frames = {frame.index, frame.index + 1};
+  request.make_source = [&](const ReaderMaker& /*usual*/) {
+    return std::make_unique<ReadingSource>(clip.info(), read);
   };
-  for (const Settings& stage : shown.stages) {
-    try {
-      if (!backend_) backend_ = catalog_.open(shown.device);
-      make_results(clip, source, *backend_, {&stage, 1}, {frame, frame + 1}, stop, add, &device_lock_);
-    } catch (const Error&) {
-      continue;
-    }
+  const auto add = [&](int /*frame*/, std::vector<FrameResult> results) {
+    for (FrameResult& result : results) frame.layers.push_back(to_layer(std::move(result)));
+  };
+  try {
+    frame.failures = runner_.run(request, {.on_results = add}).failures;
+  } catch (const Error& error) {
+    frame.failures = {error.what()};
   }
-  return layers;
 }
 
 }  // namespace phaselens::ui

@@ -3,8 +3,7 @@
 #include <QImage>
 
 #include "core/media/rgb_converter.h"
-#include "core/pipeline/device_lock.h"
-#include "core/run/stage_kind.h"
+#include "core/run/runner.h"
 
 namespace phaselens::ui {
 
@@ -22,14 +21,8 @@ struct ShownFrame {
   int index = 0;
   double pixel_aspect = 1;
   std::vector<Layer> layers = {};
-};
-
-// The stages whose results are drawn, and the device that makes them.
-struct ShownStages {
-  std::string device;
-  std::vector<Settings> stages;
-
-  bool operator==(const ShownStages&) const = default;
+  // Why some stage has no layer.
+  std::vector<std::string> failures = {};
 };
 
 // Makes frames ready for painting. Stages really run for it, on the chosen device but apart from the timed
@@ -38,23 +31,20 @@ class PictureMaker {
  public:
   using Read = std::function<Frame(int index, const std::stop_token&)>;
 
-  PictureMaker(const DeviceCatalog& catalog, DeviceLock& device_lock)
-      : catalog_(catalog), device_lock_(device_lock) {}
+  explicit PictureMaker(Runner& runner) : runner_(runner) {}
 
   ShownFrame make(const Frame& frame, double pixel_aspect);
 
   // Whether making layers may first have to compile.
-  bool is_cold_for(const ShownStages& shown) const;
-  // A stage that cannot run gives none: the run that its settings set off says why.
-  std::vector<Layer> make_layers(const Clip& clip, const Read& read, int frame, const ShownStages& shown,
-                                 const std::stop_token& stop);
+  bool is_cold_for(const Setup& shown) const;
+  // Sets the frame's layers and failures.
+  void add_layers(ShownFrame& frame, const Clip& clip, const Read& read, const Setup& shown,
+                  const std::stop_token& stop);
 
  private:
-  const DeviceCatalog& catalog_;
-  DeviceLock& device_lock_;
+  Runner& runner_;
   RgbConverter converter_;
-  std::unique_ptr<Backend> backend_;
-  ShownStages last_;
+  Setup last_;
 };
 
 }  // namespace phaselens::ui

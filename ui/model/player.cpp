@@ -22,7 +22,7 @@ struct Player::Viewer {
   FrameCache cache;
 };
 
-Player::Player(const DeviceCatalog& catalog, DeviceLock& device_lock) : maker_(catalog, device_lock) {
+Player::Player(Runner& runner) : maker_(runner) {
   ticker_.setTimerType(Qt::PreciseTimer);
   ticker_.setInterval(kTickMilliseconds);
   connect(&ticker_, &QTimer::timeout, this, &Player::tick);
@@ -43,7 +43,7 @@ void Player::set_clip(std::shared_ptr<const Clip> clip, int frames_without_clip)
   end_preview();
 }
 
-void Player::set_stages(ShownStages stages) {
+void Player::set_stages(Setup stages) {
   if (stages == stages_) return;
   stages_ = std::move(stages);
   show_again();
@@ -142,34 +142,34 @@ void Player::show(const PictureMaker::Read& read, double pixel_aspect) {
   const auto deliver = [this, generation = generation_](const ShownFrame& frame) {
     post(this, [this, generation, frame] {
       if (generation != generation_) return;
-      shown_ = frame;
+      const std::vector<std::string> known = std::exchange(shown_, frame).failures;
+      for (const std::string& failure : frame.failures) {
+        if (std::ranges::count(known, failure) == 0) emit preview_failed(QString::fromStdString(failure));
+      }
       emit picture_changed();
     });
   };
   in_background([=, this, index = playhead_, clip = is_previewing_ ? nullptr : clip_,
                  stages = stages_](const std::stop_token& stop) {
     ShownFrame frame = maker_.make(read(index, stop), pixel_aspect);
-    if (clip) {
-      if (!stages.stages.empty() && maker_.is_cold_for(stages)) deliver(frame);
-      frame.layers = maker_.make_layers(*clip, read, index, stages, stop);
+    if (clip && !stages.stages.empty()) {
+      if (maker_.is_cold_for(stages)) deliver(frame);
+      maker_.add_layers(frame, *clip, read, stages, stop);
     }
     deliver(frame);
   });
 }
 
 void Player::in_background(const JobThread::Job& job) {
-  thread_.add([this, job](const std::stop_token& stop) {
+  thread_.add([job](const std::stop_token& stop) {
     yield_to_waker();
-    try {
-      job(stop);
-    } catch (const std::exception& failure) {
-      if (stop.stop_requested()) return;
-      post(this, [this, message = QString::fromUtf8(explain(failure))] {
-        set_playing(false);
-        emit failed(message);
-      });
-    }
+    job(stop);
   });
+}
+
+void Player::fail(const QString& message) {
+  set_playing(false);
+  emit failed(message);
 }
 
 }  // namespace phaselens::ui

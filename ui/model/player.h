@@ -15,7 +15,7 @@ class Player : public QObject {
   Q_OBJECT
 
  public:
-  Player(const DeviceCatalog& catalog, DeviceLock& device_lock);
+  explicit Player(Runner& runner);
 
   // Without a clip there are no pictures, but the playhead can still move over so many frames.
   void set_clip(std::shared_ptr<const Clip> clip, int frames_without_clip = 0);
@@ -24,7 +24,8 @@ class Player : public QObject {
   void end_preview();
   // A live clip has no frames to seek among. Its run brings them, one by one.
   void show_live(const Frame& frame);
-  void set_stages(ShownStages stages);
+  // The stages whose results are drawn, and the device that makes them.
+  void set_stages(Setup stages);
   // Makes the layers anew.
   void show_again();
 
@@ -48,10 +49,13 @@ class Player : public QObject {
   // Playback went on from somewhere else: it started, looped, or was moved.
   void jumped();
   void failed(const QString& message);
+  // The picture is shown without that stage's result.
+  void preview_failed(const QString& message);
 
  private:
   struct Viewer;
 
+  void fail(const QString& message);
   void tick();
   void move_playhead(int frame);
   void restart_clock();
@@ -67,13 +71,13 @@ class Player : public QObject {
   bool is_previewing_ = false;
   std::optional<Frame> live_frame_;
   int frames_without_clip_ = 0;
-  ShownStages stages_;
+  Setup stages_;
   ShownFrame shown_;
   QTimer ticker_;
   QElapsedTimer clock_;
   double clock_origin_seconds_ = 0;
   PictureMaker maker_;
-  JobThread thread_;
+  JobThread thread_{failures_to(this, &Player::fail)};
 };
 
 }  // namespace phaselens::ui

@@ -4,7 +4,7 @@
 
 namespace phaselens::ui {
 
-void RunEngine::start(RunRequest request) {
+void RunEngine::start(RunOrder request) {
   cancel();
   RunRecord record;
   record.what = request.what;
@@ -26,20 +26,10 @@ void RunEngine::cancel() {
 }
 
 void RunEngine::execute(RunJob& job, int id, const std::stop_token& stop) {
-  bool has_used_device = false;
-  const auto open_backend = [&](Recorder& recorder) -> Backend& {
-    has_used_device = true;
-    if (!backend_ || open_device_ != job.request().setup.device) {
-      backend_.reset();
-      backend_ = open_timed(catalog_, job.request().setup.device, recorder);
-      open_device_ = job.request().setup.device;
-    }
-    return *backend_;
-  };
   QString failure;
   try {
     job.run(
-        open_backend, device_lock_,
+        runner_,
         [&](RunReport report) { post(this, [this, id, report = std::move(report)] { take(id, report); }); },
         stop);
   } catch (const Cancelled&) {
@@ -48,8 +38,6 @@ void RunEngine::execute(RunJob& job, int id, const std::stop_token& stop) {
     failure = QString::fromStdString(job.request().clip->warnings().front());
   } catch (const std::exception& error) {
     failure = QString::fromUtf8(explain(error));
-    // A device that has failed is opened afresh.
-    if (has_used_device) backend_.reset();
   }
   post(this, [this, id, revisions = job.request().revisions, failure] { conclude(id, revisions, failure); });
 }

@@ -6,17 +6,16 @@
 
 namespace phaselens::ui {
 
-// Runs pipelines on a thread of its own, which keeps the device open from run to run, and feeds the log and
+// Runs pipelines on a thread of its own, and feeds the log and
 // the points as results come.
 class RunEngine : public QObject {
   Q_OBJECT
 
  public:
-  RunEngine(const DeviceCatalog& catalog, DeviceLock& device_lock, RunLog& log, PointSet& points)
-      : catalog_(catalog), device_lock_(device_lock), log_(log), points_(points) {}
+  RunEngine(Runner& runner, RunLog& log, PointSet& points) : runner_(runner), log_(log), points_(points) {}
 
   // Stops the run in progress.
-  void start(RunRequest request);
+  void start(RunOrder request);
   void cancel();
 
   bool is_running() const { return running_id_ != 0; }
@@ -37,18 +36,13 @@ class RunEngine : public QObject {
   void take(int id, const RunReport& report);
   void conclude(int id, std::span<const std::uint64_t> revisions, const QString& failure);
 
-  const DeviceCatalog& catalog_;
-  DeviceLock& device_lock_;
+  Runner& runner_;
   RunLog& log_;
   PointSet& points_;
   int running_id_ = 0;
   bool is_playback_ = false;
   double progress_ = -1;
-
-  // Only the thread touches these.
-  std::string open_device_;
-  std::unique_ptr<Backend> backend_;
-  JobThread thread_;
+  JobThread thread_{failures_to(this, &RunEngine::failed)};
 };
 
 }  // namespace phaselens::ui

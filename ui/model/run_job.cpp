@@ -5,8 +5,6 @@
 
 #include "core/base/rest.h"
 #include "core/base/thread_pool.h"
-#include "core/ops/track/compute/track_metrics.h"
-#include "core/run/assembly.h"
 
 namespace phaselens::ui {
 namespace {
@@ -48,55 +46,48 @@ class ResumedStream final : public FrameSource {
 
 }  // namespace
 
-void RunJob::run(const OpenBackend& open_backend, DeviceLock& device_lock, const Listener& listener,
-                 const std::stop_token& stop) {
+void RunJob::run(Runner& runner, const Listener& listener, const std::stop_token& stop) {
   const Setup& setup = request_.setup;
   const ClipInfo& clip = request_.clip->info();
-  Recorder& recorder = recorder_.emplace(setup.pipeline.integer("warmup"));
-  // Analysis has a thread of its own, so that it is not counted as the pipeline's host time.
-  const std::jthread reporter([&](const std::stop_token& done) { keep_reporting(listener, done); });
-  const auto keep = [this](int query, int frame, const TrackSample& sample) {
-    if (!request_.revisions.empty()) this_step_.results.push_back({request_.revisions[query], frame, sample});
-  };
-  Assembly assembly(setup, *request_.clip, recorder, keep, {}, stop);
-  const int repeats = clip.frames == 1 && !setup.stages.empty() ? kRepeatsOfAStill : 1;
-  int repeat = 0;
-  DeviceLock::Guard guard(device_lock, DeviceLock::Priority::measure);
-  guard.lock(stop);
-  const RunOptions options{
-      request_.is_playback && !clip.is_live,
-      request_.is_playback || assembly.stages().empty() ? setup.frames : FrameRange(), stop, &guard,
-      [&](int done, int total) { hand_over((repeat + static_cast<double>(done) / total) / repeats); }};
-  for (int i = 0; i < repeats; ++i)
-    std::ranges::move(plan_passes(assembly.stages(), options.at_least),
-                      std::back_inserter(this_step_.news.passes));
-
-  Backend& backend = open_backend(recorder);
-  const std::unique_ptr<FrameSource> source = make_source(backend);
-  for (; repeat < repeats; ++repeat, recorder.next_run())
-    run_pipeline(*source, backend, assembly.stages(), options, recorder,
-                 PipelineParams::from(setup.pipeline));
-  const std::vector<StageReport> reports = assembly.finish(setup.frames);
-  const std::scoped_lock lock(mutex_);
-  for (const StageReport& report : reports) {
-    std::ranges::copy(report.figures, std::back_inserter(unreported_.news.figures));
-    std::ranges::copy(report.warnings, std::back_inserter(unreported_.warnings));
+  const bool shows_results = std::ranges::any_of(
+      setup.stages, [&](const Settings& stage) { return !runner.registry().of(stage).reads_points; });
+  RunRequest request{.clip = *request_.clip,
+                     .setup = setup,
+                     .stop = stop,
+                     .recorder = &recorder_.emplace(PipelineParams::from(setup.pipeline).warmup),
+                     .repeats = clip.frames == 1 && shows_results ? kRepeatsOfAStill : 1,
+                     .is_playback = request_.is_playback};
+  if (clip.is_live) {
+    request.make_source = [this](const ReaderMaker& usual) {
+      return std::make_unique<ResumedStream>(usual(), request_.first_live_frame, this_step_.live_frame);
+    };
   }
-}
-
-std::unique_ptr<FrameSource> RunJob::make_source(Backend& backend) {
-  constexpr Size kLargestForOneThread{1920, 1088};
-  const ClipInfo& clip = request_.clip->info();
-  // With several threads FFmpeg also decodes between our calls, out of any span's sight. Playback has time
-  // to spare, so unless told otherwise it uses one, and shows the whole cost.
-  Settings decoding = request_.setup.pipeline;
-  if (decoding.integer("threads") == 0 && request_.is_playback &&
-      clip.size.area() <= kLargestForOneThread.area()) {
-    decoding.set("threads", "1");
+  const RunObserver observer{
+      .on_ready =
+          [&](const std::vector<std::string>& /*files*/, const std::vector<Pass>& passes) {
+            for (int repeat = 0; repeat < request.repeats; ++repeat)
+              std::ranges::copy(passes, std::back_inserter(this_step_.news.passes));
+          },
+      .on_step = [this](std::int64_t done,
+                        std::int64_t total) { hand_over(static_cast<double>(done) / total); },
+      .on_sample =
+          [this](int query, int frame, const TrackSample& sample) {
+            if (!request_.revisions.empty())
+              this_step_.results.push_back({request_.revisions[query], frame, sample});
+          }};
+  {
+    // Analysis has a thread of its own, so that it is not counted as the pipeline's host time.
+    const std::jthread reporter([&](const std::stop_token& done) { keep_reporting(listener, done); });
+    RunOutcome outcome = runner.run(request, observer);
+    // Only so many figures are shown, and the end of a chain matters most.
+    if (!setup.inputs.empty()) std::ranges::reverse(outcome.reports);
+    const std::scoped_lock lock(mutex_);
+    for (const StageReport& report : outcome.reports) {
+      std::ranges::copy(report.figures, std::back_inserter(unreported_.news.figures));
+      std::ranges::copy(report.warnings, std::back_inserter(unreported_.warnings));
+    }
   }
-  std::unique_ptr<FrameSource> reader = make_reader_for(*request_.clip, backend, decoding);
-  if (!clip.is_live) return reader;
-  return std::make_unique<ResumedStream>(std::move(reader), request_.first_live_frame, this_step_.live_frame);
+  if (reporter_failure_) std::rethrow_exception(reporter_failure_);
 }
 
 void RunJob::hand_over(double progress) {
@@ -108,7 +99,7 @@ void RunJob::hand_over(double progress) {
   this_step_.results.clear();
 }
 
-void RunJob::keep_reporting(const Listener& listener, const std::stop_token& done) {
+void RunJob::keep_reporting(const Listener& listener, const std::stop_token& done) try {
   yield_to_waker();
   const Nanoseconds interval = request_.clip->info().is_live ? kLiveReportInterval : kReportInterval;
   Nanoseconds rest = interval;
@@ -118,6 +109,8 @@ void RunJob::keep_reporting(const Listener& listener, const std::stop_token& don
     listener(take_report(is_last));
     rest = std::max(interval, kRestPerReport * (host_now() - start));
   }
+} catch (const std::exception&) {
+  reporter_failure_ = std::current_exception();
 }
 
 RunReport RunJob::take_report(bool is_last) {

@@ -3,12 +3,12 @@
 #include <QString>
 #include <mutex>
 
-#include "core/media/clip.h"
+#include "core/run/runner.h"
 #include "ui/model/run_log.h"
 
 namespace phaselens::ui {
 
-struct RunRequest {
+struct RunOrder {
   std::shared_ptr<const Clip> clip;
   QString what;
   Setup setup;
@@ -33,30 +33,27 @@ struct RunReport {
 class RunJob {
  public:
   using Listener = std::function<void(RunReport)>;
-  // Gives the device, and records its opening if it was not open.
-  using OpenBackend = std::function<Backend&(Recorder&)>;
 
-  explicit RunJob(RunRequest request) : request_(std::move(request)) {}
+  explicit RunJob(RunOrder request) : request_(std::move(request)) {}
 
-  const RunRequest& request() const { return request_; }
+  const RunOrder& request() const { return request_; }
 
   // The listener is called from other threads, and a last time however the run ends.
-  void run(const OpenBackend& open_backend, DeviceLock& device_lock, const Listener& listener,
-           const std::stop_token& stop);
+  void run(Runner& runner, const Listener& listener, const std::stop_token& stop);
 
  private:
-  std::unique_ptr<FrameSource> make_source(Backend& backend);
   void hand_over(double progress);
   void keep_reporting(const Listener& listener, const std::stop_token& done);
   RunReport take_report(bool is_last);
 
-  const RunRequest request_;
+  const RunOrder request_;
   std::optional<Recorder> recorder_;
   RunReport this_step_;
 
   std::mutex mutex_;
   RunReport unreported_;
 
+  std::exception_ptr reporter_failure_;
   Analysis analysis_;
   std::size_t known_steps_ = 0;
   std::size_t known_spans_ = 0;

@@ -32,7 +32,7 @@ class Tasks : public QObject {
   std::deque<QString> titles_;
   double progress_ = -1;
   int generation_ = 0;  // replies from before the last cancel are dropped
-  JobThread thread_;
+  JobThread thread_{failures_to(this, &Tasks::failed)};
 };
 
 }  // namespace phaselens::ui

@@ -3,9 +3,6 @@
 #include <QScopedValueRollback>
 
 #include "core/base/text.h"
-#include "core/ops/model/task/model_spec.h"
-#include "core/ops/preprocess/compute/preprocess_settings.h"
-#include "core/ops/track/compute/track_settings.h"
 
 namespace phaselens::ui {
 namespace {
@@ -20,9 +17,9 @@ bool fits(const Query& query, const ClipInfo& clip) {
   return is_inside(query.at) && std::ranges::all_of(query.corrections, is_inside);
 }
 
-std::vector<StageChoice> default_stages() {
-  std::vector<StageChoice> stages{{Settings(track_spec()), true}};
-  for (const StageKind* kind : stage_kinds()) stages.push_back({Settings(kind->spec), false});
+std::vector<StageChoice> default_stages(const Registry& registry) {
+  std::vector<StageChoice> stages;
+  for (const Operator* own : registry.operators()) stages.push_back({Settings(own->spec), own->reads_points});
   stages.push_back({Settings(pipeline_spec()), true});
   return stages;
 }
@@ -39,16 +36,16 @@ int count_frames(const Contents& contents) {
 
 }  // namespace
 
-Workspace::Workspace(const DeviceCatalog& catalog, std::string device)
-    : catalog_(catalog),
+Workspace::Workspace(const Registry& registry, const DeviceCatalog& catalog, std::string device)
+    : runner_(registry, catalog),
       device_(std::move(device)),
-      stages_(default_stages()),
-      player_(catalog, device_lock_),
-      engine_(catalog, device_lock_, log_, points_) {
-  const auto show_error = [this](const QString& text) { emit message(Severity::error, text); };
-  connect(&player_, &Player::failed, this, show_error);
-  connect(&tasks_, &Tasks::failed, this, show_error);
-  connect(&engine_, &RunEngine::failed, this, show_error);
+      stages_(default_stages(registry)),
+      player_(runner_),
+      engine_(runner_, log_, points_) {
+  connect(&player_, &Player::failed, this, &Workspace::show_error);
+  connect(&player_, &Player::preview_failed, this, &Workspace::show_error);
+  connect(&tasks_, &Tasks::failed, this, &Workspace::show_error);
+  connect(&engine_, &RunEngine::failed, this, &Workspace::show_error);
   connect(&engine_, &RunEngine::warned, this,
           [this](const QString& text) { emit message(Severity::warning, text); });
   connect(&engine_, &RunEngine::failed, this, [this] { player_.set_playing(false); });
@@ -65,8 +62,8 @@ Workspace::Workspace(const DeviceCatalog& catalog, std::string device)
   });
   connect(&engine_, &RunEngine::finished, this, [this] {
     show_new_warnings();
-    // A clip classifier has nothing to show until a run is through.
-    if (stage(model_spec()).is_on && !player_.is_playing()) player_.show_again();
+    // Some stages, such as a clip classifier, have nothing to show until a run is through.
+    if (!shown_stages().stages.empty() && !player_.is_playing()) player_.show_again();
     if (player_.is_live() || !log_.runs().back().is_playback) measure_playback();
   });
   connect(&engine_, &RunEngine::live_frame_done, &player_, &Player::show_live);
@@ -76,9 +73,11 @@ Workspace::Workspace(const DeviceCatalog& catalog, std::string device)
   list_devices();
 }
 
+void Workspace::show_error(const QString& text) { emit message(Severity::error, text); }
+
 void Workspace::list_devices() {
   helper_.add([this](const std::stop_token&) {
-    post(this, [this, devices = catalog_.list()] {
+    post(this, [this, devices = runner_.catalog().list()] {
       devices_ = devices;
       try {
         device_ = choose_device(device_, devices_).id;
@@ -120,7 +119,7 @@ void Workspace::adopt(Contents contents) {
   }
   emit clip_changed();
   // A recording is shown as it was, until something is changed.
-  if (!has_runs) run_incomplete(!running_stages().empty());
+  if (!has_runs) run_incomplete(!shown_stages().stages.empty());
   if (player_.is_live()) player_.set_playing(true);
   for (const std::string& warning : origin_.warnings)
     emit message(Severity::warning, QString::fromStdString(warning));
@@ -188,56 +187,74 @@ StageChoice& Workspace::own_stage(const StageSpec& spec) { return stages_[&stage
 
 void Workspace::set_stage(const StageChoice& choice, int gesture) {
   StageChoice& own = own_stage(choice.settings.spec());
-  if (own.settings == choice.settings && own.is_on == choice.is_on) return;
+  if (own.settings == choice.settings && own.is_on == choice.is_on && own.input == choice.input) return;
   const bool changes_run =
-      own.is_on != choice.is_on || (own.is_on && !own.settings.measures_same_as(choice.settings));
+      own.is_on != choice.is_on ||
+      (own.is_on && (own.input != choice.input || !own.settings.measures_same_as(choice.settings)));
   own = choice;
+  keep_chains_whole(own);
   if (changes_run) emit messages_outdated();
   show_stages();
   if (changes_run) run_everything(gesture);
 }
 
+void Workspace::keep_chains_whole(const StageChoice& changed) {
+  const std::string& id = changed.settings.spec().id;
+  for (StageChoice& other : stages_) {
+    const bool is_its_input = changed.is_on && other.settings.spec().id == changed.input;
+    if (other.input == id && (!changed.is_on || is_its_input)) other.input.clear();
+    if (is_its_input && !std::exchange(other.is_on, true)) keep_chains_whole(other);
+  }
+}
+
 void Workspace::apply(const Setup& setup) {
   own_stage(pipeline_spec()).settings = setup.pipeline;
-  own_stage(track_spec()).settings = setup.track;
-  for (const Settings& settings : setup.stages) own_stage(settings.spec()) = {settings, true};
+  for (const Settings& settings : setup.stages)
+    own_stage(settings.spec()) = {settings, true, std::string(setup.input_of(settings.spec().id))};
   device_ = setup.device;
   emit devices_changed();
   show_stages();
   run_everything();
 }
 
-std::vector<Settings> Workspace::running_stages() const {
-  std::vector<Settings> running;
-  for (const StageKind* kind : stage_kinds()) {
-    if (stage(kind->spec).is_on) running.push_back(stage(kind->spec).settings);
-  }
-  return running;
+bool Workspace::reads_points(const StageChoice& choice) const {
+  const Operator* own = registry().find(choice.settings.spec().id);
+  return own != nullptr && own->reads_points;
+}
+
+bool Workspace::uses_points() const {
+  return std::ranges::any_of(
+      stages_, [this](const StageChoice& choice) { return choice.is_on && reads_points(choice); });
+}
+
+Setup Workspace::shown_stages() const {
+  Setup shown = base_request().setup;
+  shown.frames = {};
+  std::erase_if(shown.stages, [this](const Settings& stage) { return registry().of(stage).reads_points; });
+  return shown;
 }
 
 void Workspace::show_stages() {
-  player_.set_stages({device_, running_stages()});
+  player_.set_stages(shown_stages());
   emit stages_changed();
 }
 
 Setup Workspace::setup() const {
   Setup setup = base_request().setup;
-  if (stage(track_spec()).is_on) setup.queries = points_.queries();
+  if (uses_points()) setup.queries = points_.queries();
   return setup;
 }
 
 SavedSetup Workspace::saved_setup() const {
   if (!clip_) return origin_.setup;
-  std::vector<SavedStage> off;
+  std::vector<Settings> off;
   for (const StageChoice& choice : stages_) {
-    if (!choice.is_on) off.push_back(save_stage(choice.settings, false));
+    if (!choice.is_on) off.push_back(choice.settings);
   }
   return save_setup(clip_->info().path, base_request().setup, off);
 }
 
-bool Workspace::can_edit_points() const {
-  return clip_ && !player_.is_previewing() && stage(track_spec()).is_on;
-}
+bool Workspace::can_edit_points() const { return clip_ && !player_.is_previewing() && uses_points(); }
 
 void Workspace::add_points(const std::vector<Anchor>& anchors) {
   std::vector<Query> queries(anchors.size());
@@ -255,7 +272,7 @@ void Workspace::add_queries(std::vector<Query> queries) {
 
 void Workspace::run_everything(int gesture) {
   if (!clip_) return;
-  if (stage(track_spec()).is_on && !player_.is_live()) points_.invalidate_tracks();
+  if (uses_points() && !player_.is_live()) points_.invalidate_tracks();
   run_incomplete(true, gesture);
 }
 
@@ -264,23 +281,26 @@ void Workspace::cancel() {
   engine_.cancel();
 }
 
-RunRequest Workspace::base_request() const {
-  RunRequest request;
+RunOrder Workspace::base_request() const {
+  RunOrder request;
   request.clip = clip_;
-  request.setup = {device_,
-                   clip_ ? clip_->info().all_frames() : FrameRange(),
-                   stage(pipeline_spec()).settings,
-                   stage(track_spec()).settings,
-                   {},
-                   running_stages()};
+  Setup& setup = request.setup;
+  setup.device = device_;
+  if (clip_) setup.frames = clip_->info().all_frames();
+  setup.pipeline = stage(pipeline_spec()).settings;
+  for (const auto& [settings, is_on, input] : stages_) {
+    if (!is_on || &settings.spec() == &pipeline_spec()) continue;
+    setup.stages.push_back(settings);
+    if (!input.empty()) setup.inputs[settings.spec().id] = input;
+  }
   return request;
 }
 
 void Workspace::run_incomplete(bool even_without_points, int gesture) {
   if (!clip_) return;
-  RunRequest request = base_request();
+  RunOrder request = base_request();
   for (const PointSet::Point& point : points_.points()) {
-    if (point.is_complete || !stage(track_spec()).is_on) continue;
+    if (point.is_complete || !uses_points()) continue;
     request.setup.queries.push_back(point.query);
     request.revisions.push_back(point.revision);
   }
@@ -292,7 +312,7 @@ void Workspace::run_incomplete(bool even_without_points, int gesture) {
   }
   std::vector<std::string> parts;
   if (!request.setup.queries.empty()) parts.push_back(counted(std::ssize(request.setup.queries), "point"));
-  for (const Settings& settings : request.setup.stages) parts.push_back(settings.spec().id);
+  for (const Settings& settings : shown_stages().stages) parts.push_back(settings.spec().id);
   request.what = parts.empty() ? "whole clip" : QString::fromStdString(join(parts, ", "));
   request.gesture = gesture;
   engine_.start(std::move(request));
@@ -302,18 +322,20 @@ void Workspace::run_incomplete(bool even_without_points, int gesture) {
 // keeping up costs. It starts from where the points are now. Only on a live stream does it make their tracks.
 void Workspace::measure_playback() {
   if (!player_.is_playing() || engine_.is_working()) return;
-  RunRequest request = base_request();
+  RunOrder request = base_request();
   const int frame = player_.playhead();
   const bool is_live = player_.is_live();
   request.is_playback = true;
   request.what = is_live ? "live" : "playback";
   request.setup.frames = {frame, is_live ? frame + kLiveLapFrames : clip_->info().frames};
   request.first_live_frame = player_.live_frame();
-  if (Settings* preprocessing = request.setup.find(preprocess_spec().id)) preprocessing->set("clips", "0");
+  for (Settings& settings : request.setup.stages) {
+    if (const auto suit = registry().of(settings).suit_playback) suit(settings);
+  }
   for (const PointSet::Point& point : points_.points()) {
     // A click on a live picture may be a frame or two old by now.
     const TrackSample* now = point.track.at(is_live ? std::min(frame, point.track.frames().end - 1) : frame);
-    if (now == nullptr || !stage(track_spec()).is_on || !clip_->info().contains(now->x, now->y)) continue;
+    if (now == nullptr || !uses_points() || !clip_->info().contains(now->x, now->y)) continue;
     request.setup.queries.push_back({point.query.id, {frame, now->x, now->y}});
     if (is_live) request.revisions.push_back(point.revision);
   }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/ops/track/compute/track_metrics.h"
+#include "core/run/saved_setup.h"
 #include "ui/model/player.h"
 #include "ui/model/run_engine.h"
 #include "ui/model/tasks.h"
@@ -14,6 +15,8 @@ enum class Severity : std::uint8_t { note, warning, error };
 struct StageChoice {
   Settings settings;
   bool is_on = false;
+  // The id of the stage whose result it reads; empty for the source.
+  std::string input = {};
 };
 
 // Tracks from a file, drawn as a second layer and scored against.
@@ -40,9 +43,10 @@ class Workspace : public QObject {
   Q_OBJECT
 
  public:
-  Workspace(const DeviceCatalog& catalog, std::string device);
+  Workspace(const Registry& registry, const DeviceCatalog& catalog, std::string device);
 
-  const DeviceCatalog& catalog() const { return catalog_; }
+  Runner& runner() { return runner_; }
+  const Registry& registry() const { return runner_.registry(); }
   Player& player() { return player_; }
   PointSet& points() { return points_; }
   RunLog& log() { return log_; }
@@ -70,7 +74,8 @@ class Workspace : public QObject {
   // The stages, then the pipeline's own settings, which are always on.
   const std::vector<StageChoice>& stages() const { return stages_; }
   const StageChoice& stage(const StageSpec& spec) const;
-  // Changes within one gesture, such as a drag, leave one run in the log.
+  // A stage that another reads is turned on with it, and its readers go back to the source when it is turned
+  // off. Changes within one gesture, such as a drag, leave one run in the log.
   void set_stage(const StageChoice& choice, int gesture = 0);
   int begin_gesture() { return ++last_gesture_; }
   // Takes the device and the settings of the stages that it runs.
@@ -101,15 +106,20 @@ class Workspace : public QObject {
  private:
   void list_devices();
   StageChoice& own_stage(const StageSpec& spec);
-  std::vector<Settings> running_stages() const;
+  bool reads_points(const StageChoice& choice) const;
+  bool uses_points() const;
+  void keep_chains_whole(const StageChoice& changed);
+  // Without the stage that reads points, and without frames.
+  Setup shown_stages() const;
+  void show_error(const QString& text);
   void show_stages();
   void show_new_warnings();
   void score_against_reference();
-  RunRequest base_request() const;
+  RunOrder base_request() const;
   void run_incomplete(bool even_without_points, int gesture = 0);
   void measure_playback();
 
-  const DeviceCatalog& catalog_;
+  Runner runner_;
   QString title_;
   std::shared_ptr<const Clip> clip_;
   Recording origin_;
@@ -123,14 +133,13 @@ class Workspace : public QObject {
   std::vector<StageChoice> stages_;
   int last_gesture_ = 0;
 
-  DeviceLock device_lock_;
   PointSet points_;
   RunLog log_;
   Player player_;
   RunEngine engine_;
   Tasks tasks_;
   int scoring_round_ = 0;
-  JobThread helper_;
+  JobThread helper_{failures_to(this, &Workspace::show_error)};
 };
 
 }  // namespace phaselens::ui

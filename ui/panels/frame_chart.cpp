@@ -37,6 +37,12 @@ FrameChart::FrameChart(Figure figure, const RunLog& log, Player& player)
   connect(&player, &Player::playhead_moved, this, qOverload<>(&QWidget::update));
 }
 
+void FrameChart::split_by_stage(bool by_stage) {
+  wants_stages_ = by_stage;
+  is_stale_ = true;
+  update();
+}
+
 QRect FrameChart::plot_area() const {
   const int line = fontMetrics().height();
   return rect().marginsRemoved({kAxisWidth, line + 6, 12, figure_ == Figure::busy_time ? line + 4 : 6});
@@ -74,20 +80,22 @@ void FrameChart::replot() {
   columns_ = to_columns(timings, planned_steps_, plot_area().width() / kPixelsPerColumn);
   overflowing_steps_.clear();
   plotted_ = {};
+  const bool stacks = figure_ == Figure::wall_share;
+  layers_ = wants_stages_ ? stage_layers(timings) : std::vector<ChartLayer>();
+  shows_stages_ = !layers_.empty();
+  if (!shows_stages_) layers_ = stacks ? wall_share_layers() : busy_time_layers();
   if (columns_.empty()) return;
   choose_scale(timings);
 
-  const bool stacks = figure_ == Figure::wall_share;
-  QList<PlotSeries> series(stacks ? kPhases.size() : kMainPhases.size());
-  for (qsizetype i = 0; i < series.size(); ++i) series[i].color = phase_color(kPhases[i]);
+  QList<PlotSeries> series(std::ssize(layers_));
+  for (qsizetype i = 0; i < series.size(); ++i) series[i].color = layers_[i].color;
   for (const StepColumn& column : columns_) {
     const StepTiming& timing = timings[column.slowest_step];
     const double middle = (column.first_step + column.end_step) / 2.0;
     if (height_ms(timing) > top_ms_) overflowing_steps_.push_back(middle);
     double level = 0;
     for (qsizetype i = 0; i < series.size(); ++i) {
-      level = stacks ? level + to_milliseconds(timing.wall[kPhases[i]])
-                     : to_milliseconds(timing.busy[kPhases[i]]);
+      level = (stacks ? level : 0) + to_milliseconds(layers_[i].time_in(timing));
       const double y = std::min(level, top_ms_ * (stacks ? 1 : 1.5));
       if (stacks || columns_.size() == 1) {
         series[i].points << QPointF(column.first_step, y) << QPointF(column.end_step, y);
@@ -109,10 +117,15 @@ void FrameChart::paintEvent(QPaintEvent* /*event*/) {
   painter.setPen(theme().text);
   painter.drawText(heading, Qt::AlignBottom, title);
   painter.setPen(theme().muted);
-  painter.drawText(heading.adjusted(fontMetrics().horizontalAdvance(title) + 8, 0, 0, 0), Qt::AlignBottom,
-                   figure_ == Figure::wall_share
-                       ? "each instant goes to one phase, so they add up to the frame"
-                       : "all the time a phase was at work, overlapped or not");
+  const QRect beside = heading.adjusted(fontMetrics().horizontalAdvance(title) + 8, 0, 0, 0);
+  if (shows_stages_) {
+    paint_legend(painter, beside);
+  } else {
+    painter.drawText(beside, Qt::AlignBottom,
+                     figure_ == Figure::wall_share
+                         ? "each instant goes to one phase, so they add up to the frame"
+                         : "all the time a phase was at work, overlapped or not");
+  }
   paint_axes(painter);
   painter.drawPixmap(area.topLeft(), plotted_);
   if (!columns_.empty()) {
@@ -123,6 +136,18 @@ void FrameChart::paintEvent(QPaintEvent* /*event*/) {
     painter.drawText(area, Qt::AlignCenter,
                      is_starting ? "Starting the device…"
                                  : "Click the picture or press Space, and each frame's time appears here");
+  }
+}
+
+// The phases have their legend in the table beside the charts.
+void FrameChart::paint_legend(QPainter& painter, QRect room) const {
+  constexpr int kSwatch = 9;
+  for (const ChartLayer& layer : std::span(layers_).first(layers_.size() - 1)) {
+    painter.fillRect(room.left() + 4, room.bottom() - fontMetrics().descent() - kSwatch + 1, kSwatch, kSwatch,
+                     layer.color);
+    room.setLeft(room.left() + kSwatch + 8);
+    painter.drawText(room, Qt::AlignBottom, layer.name);
+    room.setLeft(room.left() + fontMetrics().horizontalAdvance(layer.name) + 6);
   }
 }
 
@@ -179,12 +204,12 @@ QString FrameChart::describe_step(const StepTiming& timing) const {
       QString("<b>Frame %1</b>, %2%3<table cellspacing=2>")
           .arg(timing.step.frame)
           .arg(duration_text(to_milliseconds(timing.step.wall())), timing.step.warmup ? " (warm-up)" : "");
-  for (const Phase phase : kPhases) {
-    const Nanoseconds time = figure_ == Figure::wall_share ? timing.wall[phase] : timing.busy[phase];
-    if (phase > kMainPhases.back() && (time == 0 || figure_ == Figure::busy_time)) continue;
-    text +=
-        QString("<tr><td style='color:%1'>■</td><td>%2&nbsp;&nbsp;</td><td align=right>%3</td></tr>")
-            .arg(phase_color(phase).name(), to_qt(phase_name(phase)), duration_text(to_milliseconds(time)));
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
+    const Nanoseconds time = layers_[i].time_in(timing);
+    if (time == 0 && (shows_stages_ || i >= kMainPhases.size())) continue;
+    text += QString("<tr><td style='color:%1'>■</td><td>%2&nbsp;&nbsp;</td><td align=right>%3</td></tr>")
+                .arg(layers_[i].color.name(), layers_[i].name.toHtmlEscaped(),
+                     duration_text(to_milliseconds(time)));
   }
   return text + "</table>";
 }

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "ui/charts/series_plot.h"
+#include "ui/panels/chart_layers.h"
 #include "ui/panels/step_columns.h"
 
 namespace phaselens::ui {
@@ -17,6 +18,10 @@ class FrameChart : public QWidget {
 
   FrameChart(Figure figure, const RunLog& log, Player& player);
 
+  // For the wall shares. A run that has no stages, as a trace, stays split by phase.
+  void split_by_stage(bool by_stage);
+  const std::vector<ChartLayer>& layers() const { return layers_; }
+
   int plotted_steps() const { return columns_.empty() ? 0 : columns_.back().end_step; }
   QRect plot_area() const;
 
@@ -30,6 +35,7 @@ class FrameChart : public QWidget {
   void replot();
   double height_ms(const StepTiming& timing) const;
   void choose_scale(std::span<const StepTiming> timings);
+  void paint_legend(QPainter& painter, QRect room) const;
   void paint_axes(QPainter& painter) const;
   void paint_marks(QPainter& painter) const;
   double x_of(double step) const;
@@ -40,6 +46,9 @@ class FrameChart : public QWidget {
   const RunLog& log_;
   Player& player_;
   SeriesPlot plot_;
+  bool wants_stages_ = false;
+  bool shows_stages_ = false;
+  std::vector<ChartLayer> layers_;
   bool is_stale_ = true;
   QPixmap plotted_;
   int plotted_run_ = 0;

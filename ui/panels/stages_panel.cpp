@@ -28,7 +28,33 @@ QWidget* make_presets(Workspace& workspace, const StageSpec& spec) {
   show();
   QObject::connect(&workspace, &Workspace::stages_changed, box, show);
   QObject::connect(box, &QComboBox::activated, box, [&workspace, &spec](int index) {
-    workspace.set_stage({Settings(spec, spec.presets[index].name), true});
+    workspace.set_stage({Settings(spec, spec.presets[index].name), true, workspace.stage(spec).input});
+  });
+  return box;
+}
+
+// Null if there is nothing to read but the source.
+QWidget* make_input_choice(Workspace& workspace, const Operator& own) {
+  const std::span<const Operator* const> all = workspace.registry().operators();
+  if (std::ranges::none_of(all, [&](const Operator* earlier) { return own.can_read(*earlier); }))
+    return nullptr;
+  auto* box = new QComboBox;
+  box->setObjectName(to_qt(own.spec.id + ".input"));
+  box->setFocusPolicy(Qt::TabFocus);
+  box->setToolTip("What this stage works on. An earlier stage's result stays on the device");
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->addItem("source", QString(""));
+  for (const Operator* earlier : all) {
+    if (own.can_read(*earlier)) box->addItem(to_qt(earlier->spec.id + " result"), to_qt(earlier->spec.id));
+  }
+  const auto show = [&workspace, &own, box] {
+    box->setCurrentIndex(std::max(0, box->findData(to_qt(workspace.stage(own.spec).input))));
+  };
+  show();
+  QObject::connect(&workspace, &Workspace::stages_changed, box, show);
+  QObject::connect(box, &QComboBox::activated, box, [&workspace, &own, box] {
+    workspace.set_stage(
+        {workspace.stage(own.spec).settings, true, box->currentData().toString().toStdString()});
   });
   return box;
 }
@@ -38,7 +64,9 @@ QWidget* make_form(Workspace& workspace, ExperimentController& experiments, cons
   auto* layout = new QFormLayout(form);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setVerticalSpacing(5);
-  if (const StageKind* kind = find_stage_kind(spec.id)) {
+  if (const Operator* kind = workspace.registry().find(spec.id)) {
+    if (QWidget* input = make_input_choice(workspace, *kind))
+      layout->addRow(make_label("Input", "muted"), input);
     for (const Study& study : kind->studies) {
       QPushButton* button = make_link(to_qt(study.title));
       button->setObjectName(to_qt(spec.id + '.' + study.id));
@@ -78,7 +106,7 @@ QCheckBox* make_switch(Workspace& workspace, const StageSpec& spec, QWidget* for
   show();
   QObject::connect(&workspace, &Workspace::stages_changed, box, show);
   QObject::connect(box, &QCheckBox::clicked, box, [&workspace, &spec](bool on) {
-    workspace.set_stage({workspace.stage(spec).settings, on});
+    workspace.set_stage({workspace.stage(spec).settings, on, workspace.stage(spec).input});
   });
   return box;
 }

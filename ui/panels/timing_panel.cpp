@@ -1,5 +1,7 @@
 #include "ui/panels/timing_panel.h"
 
+#include <QToolButton>
+
 #include "ui/panels/compare_page.h"
 #include "ui/panels/figures_panel.h"
 #include "ui/panels/frame_chart.h"
@@ -26,7 +28,7 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
   runs_->setFocusPolicy(Qt::TabFocus);
   runs_->setFixedWidth(280);
   auto* corner = new QWidget;
-  lay_out(*corner, QBoxLayout::LeftToRight, {0, 2, 10, 2}, 0)->addWidget(runs_);
+  lay_out(*corner, QBoxLayout::LeftToRight, {0, 2, 10, 2}, 8)->addWidget(runs_);
   setCornerWidget(corner);
 
   connect(runs_, &QComboBox::activated, &log, &RunLog::show);
@@ -42,6 +44,18 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
   });
 }
 
+void TimingPanel::add_toggle(QAction* action) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setFocusPolicy(Qt::TabFocus);
+  static_cast<QBoxLayout*>(cornerWidget()->layout())->insertWidget(0, button);
+}
+
+void TimingPanel::split_by_stage(bool by_stage) {
+  wall_shares_->split_by_stage(by_stage);
+  setCurrentIndex(kFrames);
+}
+
 void TimingPanel::point_out(const Finding& finding) {
   workspace_.player().set_playing(false);
   setCurrentIndex(kTimeline);
@@ -53,7 +67,7 @@ QWidget* TimingPanel::make_frames_page() {
   Player& player = workspace_.player();
   auto* charts = new QVBoxLayout;
   charts->setContentsMargins(0, 2, 0, 2);
-  charts->addWidget(new FrameChart(FrameChart::Figure::wall_share, log, player), 1);
+  charts->addWidget(wall_shares_ = new FrameChart(FrameChart::Figure::wall_share, log, player), 1);
   charts->addWidget(new FrameChart(FrameChart::Figure::busy_time, log, player), 1);
   auto* page = new QWidget;
   QBoxLayout* layout = lay_out(*page, QBoxLayout::LeftToRight, {}, 0);

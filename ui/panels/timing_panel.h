@@ -8,6 +8,7 @@
 namespace phaselens::ui {
 
 class ExperimentController;
+class FrameChart;
 class TimelineView;
 class Workspace;
 
@@ -19,7 +20,11 @@ class TimingPanel : public QTabWidget {
 
   TimingPanel(Workspace& workspace, ExperimentController& experiments);
 
+  // Puts a button for the action beside the list of runs.
+  void add_toggle(QAction* action);
+
   TimelineView& timeline() const { return *timeline_; }
+  void split_by_stage(bool by_stage);
   void point_out(const Finding& finding);
 
  private:
@@ -29,6 +34,7 @@ class TimingPanel : public QTabWidget {
   Workspace& workspace_;
   RunDetails details_;
   TimelineView* timeline_;
+  FrameChart* wall_shares_ = nullptr;
   QComboBox* runs_ = new QComboBox;
 };
 

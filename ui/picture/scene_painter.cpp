@@ -89,7 +89,7 @@ void paint_labels(QImage& surface, Workspace& workspace, const Viewport& viewpor
     const TrackSample& now = *point->track.at(shown.index);
     for (const Layer& layer : shown.layers) {
       const QString reading = layer.reading_at({now.x, now.y});
-      if (now.visible && !layer.result->track_column.empty() && !reading.isEmpty()) text += " · " + reading;
+      if (now.visible && !layer.result->point_column.empty() && !reading.isEmpty()) text += " · " + reading;
     }
     const QRectF box = place_label(at, QSizeF(painter.fontMetrics().horizontalAdvance(text) + 8, 14), taken);
     taken.push_back(box);

@@ -79,6 +79,8 @@ class Binder : Parts {
     on(Command::actual_size,
        [*this] { picture.zoom_by(1 / (picture.viewport().zoom() * picture.devicePixelRatioF())); });
     on(Command::fit, [*this] { picture.fit(); });
+    on(Command::by_stage, [*this] { timing.split_by_stage(action(Command::by_stage)->isChecked()); });
+    timing.add_toggle(action(Command::by_stage));
     on(Command::magnifier, [*this] { picture.set_magnifier(action(Command::magnifier)->isChecked()); });
     for (const Command overlay : {Command::trails, Command::labels}) {
       action(overlay)->setChecked(true);

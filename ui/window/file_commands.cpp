@@ -81,7 +81,7 @@ class FileBinder : Parts {
   void add_stage_outputs() const {
     auto* menu = window.menuBar()->findChild<QMenu*>("Export");
     menu->addSeparator();
-    for (const StageKind* kind : stage_kinds()) {
+    for (const Operator* kind : workspace.registry().operators()) {
       for (const auto& [title, ending] : kind->outputs) {
         QAction* action = menu->addAction(to_qt(title) + "…");
         action->setObjectName(to_qt(kind->spec.id + ending));

@@ -40,6 +40,20 @@ void read_database(ByteStream& stream, const Progress& progress, Recording& reco
 
 }  // namespace
 
+void SavedSetup::remember_files() {
+  for (SavedFile& file : files) {
+    if (!file.fingerprint.empty()) continue;
+    const std::string given = file.path;
+    file = remember_file(given);
+    if (input == given) input = file.path;
+    for (SavedStage& stage : stages) {
+      for (const std::string& name : stage.file_settings) {
+        if (stage.values[name] == given) stage.values[name] = file.path;
+      }
+    }
+  }
+}
+
 int Recording::main_run() const {
   const int last = static_cast<int>(runs.size()) - 1;
   for (int run = last; run >= 0; --run) {

@@ -13,6 +13,8 @@ struct SavedStage {
   std::string id;
   bool is_on = true;
   std::map<std::string, std::string> values = {};
+  // The names of those that are paths, until they have been remembered.
+  std::vector<std::string> file_settings = {};
 };
 
 // What was run, apart from the points.
@@ -24,6 +26,9 @@ struct SavedSetup {
   std::vector<SavedStage> stages;
   // The input, and the files that the settings name.
   std::vector<SavedFile> files;
+
+  // Reads the files that have no fingerprint yet, and makes their paths absolute wherever they stand.
+  void remember_files();
 };
 
 struct SavedRun {

@@ -87,6 +87,12 @@ class Reader {
                       lines_of(row.text(8))};
       runs[row.integer(0)] = {std::string(row.text(1)), row.integer(2) != 0, std::move(profile)};
     });
+    if (database_.number("SELECT count(*) FROM sqlite_master WHERE name = 'card_clocks'") > 0) {
+      each_row("card_clocks", [&](const Statement& row) {
+        const auto at = [&](int column) { return row.integer(column, 0, kMostInt); };
+        runs[row.integer(0)].profile.clocks = {at(1), at(2), at(3), at(4), at(5), at(6), at(7), at(8)};
+      });
+    }
     each_row("steps", [&](const Statement& row) {
       std::vector<Step>& steps = runs[row.integer(0)].profile.steps;
       check_times(steps.empty() ? row.integer(5) : steps.back().end, row.integer(5));

@@ -123,14 +123,16 @@ void RecordingWriter::give_up() {
 }
 
 void RecordingWriter::set_setup(SavedSetup setup) {
-  queue([setup = std::move(setup)](const Database& database) {
+  queue([given = std::move(setup)](const Database& database) {
+    SavedSetup saved = given;
+    saved.remember_files();
     database.execute("DELETE FROM setup; DELETE FROM files; DELETE FROM stages; DELETE FROM settings");
     database.prepare("INSERT INTO setup VALUES (?, ?, ?, ?, ?)")
-        .run(setup.input, setup.device, setup.frames.begin, setup.frames.end, setup.repeat);
-    for (const SavedFile& file : setup.files)
+        .run(saved.input, saved.device, saved.frames.begin, saved.frames.end, saved.repeat);
+    for (const SavedFile& file : saved.files)
       database.prepare("INSERT INTO files VALUES (?, ?)").run(file.path, file.fingerprint);
     Statement setting = database.prepare("INSERT INTO settings VALUES (?, ?, ?)");
-    for (const SavedStage& stage : setup.stages) {
+    for (const SavedStage& stage : saved.stages) {
       database.prepare("INSERT INTO stages VALUES (?, ?)").run(stage.id, stage.is_on);
       for (const auto& [name, value] : stage.values) setting.run(stage.id, name, value);
     }
@@ -181,6 +183,12 @@ void RecordingWriter::write_piece(const Database& database, int id, const Profil
           "WHERE id = ?")
       .run(piece.origin, piece.device.id, piece.device.name, piece.device.is_gpu, piece.timer_floor,
            join(piece.caveats, "\n"), id);
+  if (const CardClocks& clocks = piece.clocks; clocks.samples > 0) {
+    database.prepare("REPLACE INTO card_clocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .run(id, clocks.samples, clocks.lowest_sm_mhz, clocks.highest_sm_mhz, clocks.sm_limit_mhz,
+             clocks.memory_mhz, clocks.power_throttled_samples, clocks.heat_throttled_samples,
+             clocks.throttled_samples);
+  }
   Statement step_row = database.prepare("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)");
   for (const Step& step : piece.steps)
     step_row.run(id, step.run, step.number, step.frame, step.warmup, step.start, step.end);
@@ -203,7 +211,7 @@ void RecordingWriter::drop_run(int id) {
   queue([id](const Database& database) {
     database.execute(
         fmt::format("DELETE FROM runs WHERE id = {0}; DELETE FROM steps WHERE run = {0}; DELETE FROM spans "
-                    "WHERE run = {0}",
+                    "WHERE run = {0}; DELETE FROM card_clocks WHERE run = {0}",
                     id));
   });
 }

@@ -29,6 +29,7 @@ class RecordingWriter {
   // Starts writing what it has been handed. The listener hears of a failure, on the writer's thread.
   void start(std::function<void(const std::string&)> on_failure = {});
 
+  // Its files are fingerprinted on the writer's thread.
   void set_setup(SavedSetup setup);
   // Samples of keys that are gone are dropped.
   void set_points(Points points);

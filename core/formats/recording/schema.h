@@ -9,7 +9,8 @@ namespace phaselens {
 inline constexpr int kRecordingId = 0x50684C6E;
 inline constexpr int kRecordingFormat = 1;
 
-// Times are nanoseconds on the machine's steady clock. Enums are numbered as in core/profile/span.h.
+// Times are nanoseconds on the machine's steady clock. Enums are numbered as in core/profile/span.h. A
+// recording may lack card_clocks.
 inline constexpr const char* kRecordingSchema = R"(
   CREATE TABLE about (machine TEXT);
   CREATE TABLE setup (input TEXT, device TEXT, first_frame INTEGER, end_frame INTEGER, repeat INTEGER);
@@ -27,6 +28,9 @@ inline constexpr const char* kRecordingSchema = R"(
   CREATE TABLE spans (run INTEGER, step INTEGER, start INTEGER, end INTEGER, lane INTEGER, lane_kind INTEGER,
                       phase INTEGER, stage INTEGER, name INTEGER, action INTEGER, is_pageable INTEGER, bytes INTEGER,
                       correlation INTEGER);
+  CREATE TABLE card_clocks (run INTEGER PRIMARY KEY, samples INTEGER, lowest_sm_mhz INTEGER, highest_sm_mhz INTEGER,
+                            sm_limit_mhz INTEGER, memory_mhz INTEGER, power_throttled_samples INTEGER,
+                            heat_throttled_samples INTEGER, throttled_samples INTEGER);
 )";
 
 // Throws Error if the format is newer than this program, or the file is damaged.

@@ -8,7 +8,6 @@
 #include "core/media/texture_clip.h"
 #include "core/run/experiments/benchmark_runner.h"
 #include "core/run/experiments/cold_run.h"
-#include "core/run/stage_kind.h"
 
 namespace phaselens {
 namespace {
@@ -36,8 +35,8 @@ std::string device_for_case(const DeviceCatalog& catalog, const std::string& nam
 
 class CaseRunner {
  public:
-  CaseRunner(const DeviceCatalog& catalog, std::string device, const Progress& progress)
-      : bench_(catalog, progress.stop), progress_(progress) {
+  CaseRunner(Runner& runner, std::string device, const Progress& progress)
+      : bench_(runner, progress.stop), progress_(progress) {
     setup_.device = std::move(device);
   }
 
@@ -46,7 +45,7 @@ class CaseRunner {
     if (name == "timer") {
       make_clip({640, 360}, 30);
       setup_.queries = scattered_queries(clip_->info().size, 256, 60);
-      setup_.track.set("method", "fast");
+      add_stage("track").set("method", "fast");
       return before_and_after("stopwatch on the launches", "waiting for each kernel",
                               [](Setup& setup) { setup.pipeline.set("launch", "blocking"); });
     }
@@ -88,7 +87,9 @@ class CaseRunner {
     setup_.frames = {0, frames};
   }
 
-  Settings& add_stage(std::string_view id) { return setup_.stages.emplace_back(find_stage_kind(id)->spec); }
+  Settings& add_stage(std::string_view id) {
+    return setup_.stages.emplace_back(bench_.registry().get(id).spec);
+  }
 
   // Both ways are warmed, and the middle one of three turns is kept.
   std::vector<SavedRun> before_and_after(const char* slow_way, const char* cured_way, void (*cure)(Setup&)) {
@@ -108,7 +109,7 @@ class CaseRunner {
   // The points come in three lots, so their number changes twice.
   std::vector<SavedRun> cold_start() {
     make_clip({256, 256}, 300);
-    setup_.track.set("method", "fast");
+    add_stage("track").set("method", "fast");
     setup_.queries = scattered_queries(clip_->info().size, 24, 100);
     for (std::size_t i = 0; i < setup_.queries.size(); ++i)
       setup_.queries[i].at.frame = static_cast<int>(i / 8);
@@ -149,10 +150,9 @@ std::string about_cause(const char* when, const Summary& summary, std::string_vi
 
 std::span<const Case> cases() { return kCases; }
 
-CaseResult run_case(const Case& which, const DeviceCatalog& catalog, const std::string& device,
-                    const Progress& progress) {
+CaseResult run_case(const Case& which, Runner& runner, const std::string& device, const Progress& progress) {
   std::vector<SavedRun> runs =
-      CaseRunner(catalog, device_for_case(catalog, device), progress).run(which.name);
+      CaseRunner(runner, device_for_case(runner.catalog(), device), progress).run(which.name);
   const Basis basis = which.name == "cold-start" ? Basis::whole_run : Basis::warm_frames;
   Comparison comparison = compare_runs(runs.front().profile, runs.back().profile, basis);
   Plot plot = comparison.plot(runs.front().title, runs.back().title);

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "core/formats/recording/recording.h"
-#include "core/pipeline/backend.h"
 #include "core/profile/comparison.h"
+#include "core/run/runner.h"
 
 namespace phaselens {
 
@@ -27,7 +27,6 @@ struct CaseResult {
 
 // Really runs the case both ways, on inputs that it makes. Without a GPU, `auto` is OpenCL on the CPU if that
 // is there, since the cpu device has no launches or copies to go wrong.
-CaseResult run_case(const Case& which, const DeviceCatalog& catalog, const std::string& device,
-                    const Progress& progress);
+CaseResult run_case(const Case& which, Runner& runner, const std::string& device, const Progress& progress);
 
 }  // namespace phaselens

@@ -5,51 +5,54 @@
 namespace phaselens {
 namespace {
 
-// For a finding, a setting to move away from a value. An empty `from` is any value.
-struct Cure {
-  std::string_view finding;
-  std::string_view stage;
-  std::string_view setting;
-  std::string_view from;
-  std::string_view to;
-  std::string_view title;
+// A cure among the pipeline's own settings, and the runs that it can help.
+struct PipelineCure {
+  Cure cure;
+  bool (*suits)(const Setup&) = [](const Setup&) { return true; };
 };
 
-constexpr std::array kCures{
-    Cure{"input-bound", "pipeline", "prefetch", "0", "4", "Decode ahead"},
-    Cure{"input-bound", "pipeline", "threads", "1", "0", "Decode on every core"},
-    Cure{"input-bound", "pipeline", "decoder", "cpu", "nvdec", "Decode on the card"},
-    Cure{"input-bound", "pipeline", "decoder", "nvdec", "cpu", "Decode on the CPU"},
-    Cure{"pageable-copy", "pipeline", "staging", "", "pinned", "Stage through pinned memory"},
-    Cure{"allocation", "filter", "table", "", "device", "Keep the table on the device"},
-    Cure{"sync-stall", "sparse", "mask-sync", "", "device", "Keep the mask's indices on the device"},
-    Cure{"sync-stall", "pipeline", "launch", "", "async", "Launch without waiting"},
-    Cure{"recompile", "track", "compile", "", "once", "Compile once for any count"},
-    Cure{"launch-bound", "track", "chunk", "", "0", "Launch all points at once"},
-    Cure{"host-bound", "track", "chunk", "", "0", "Launch all points at once"},
-    Cure{"", "preprocess", "fusion", "", "fused", "Fuse the preprocessing"},
+bool has_queue(const Setup& setup) { return setup.device != "cpu"; }
+
+const std::vector<PipelineCure> kPipelineCures{
+    {{"input-bound", "prefetch", "0", "4", "Decode ahead"}},
+    {{"input-bound", "threads", "1", "0", "Decode on every core"}},
+    {{"input-bound", "decoder", "cpu", "nvdec", "Decode on the card"},
+     [](const Setup& setup) { return setup.device.starts_with("cuda"); }},
+    {{"input-bound", "decoder", "nvdec", "cpu", "Decode on the CPU"}},
+    {{"pageable-copy", "staging", "", "pinned", "Stage through pinned memory"}},
+    {{"sync-stall", "launch", "", "async", "Launch without waiting"}},
+    {{"sync-stall", "in-flight", "1", "2", "Launch the next frame before waiting"}, has_queue},
+    {{"host-bound", "in-flight", "1", "2", "Launch the next frame before waiting"}, has_queue},
+    {{"", "handoff", "", "device", "Keep results on the device between stages"},
+     [](const Setup& setup) { return has_queue(setup) && !setup.inputs.empty(); }},
 };
 
-std::optional<Fix> apply(const Cure& cure, const std::string& finding, const Setup& setup) {
-  Fix fix{finding, std::string(cure.title), fmt::format("--{} {}", cure.setting, cure.to), setup};
-  Settings* settings = fix.after.find(cure.stage);
-  if (settings == nullptr || settings->text(cure.setting) == cure.to) return std::nullopt;
-  if (!cure.from.empty() && settings->text(cure.setting) != cure.from) return std::nullopt;
-  if (cure.to == "nvdec" && !setup.device.starts_with("cuda")) return std::nullopt;
-  settings->set(cure.setting, cure.to);
+void offer(const Cure& cure, std::string_view stage, const std::string& finding, const Setup& setup,
+           std::vector<Fix>& fixes) {
+  Fix fix{finding, cure.title, fmt::format("--{} {}", cure.setting, cure.to), setup};
+  Settings& settings = *fix.after.find(stage);
+  const std::string& now = settings.text(cure.setting);
+  if (now == cure.to || (!cure.from.empty() && now != cure.from)) return;
+  if (std::ranges::count(fixes, fix.flags, &Fix::flags) > 0) return;
+  settings.set(cure.setting, cure.to);
   fix.starts_cold = fix.stays_cold = cure.finding == "recompile";
-  return fix;
+  fixes.push_back(std::move(fix));
 }
 
 }  // namespace
 
-std::vector<Fix> find_fixes(const Summary& summary, const Setup& setup, std::span<const DeviceInfo> devices) {
+std::vector<Fix> find_fixes(const Summary& summary, const Setup& setup, std::span<const DeviceInfo> devices,
+                            const Registry& registry) {
   std::vector<Fix> fixes;
   if (summary.findings.empty()) return fixes;
   const auto add_cures = [&](std::string_view for_finding, const std::string& finding) {
-    for (const Cure& cure : kCures) {
-      if (cure.finding != for_finding) continue;
-      if (std::optional<Fix> fix = apply(cure, finding, setup)) fixes.push_back(*std::move(fix));
+    for (const Settings* stage : running_order(setup, registry)) {
+      for (const Cure& cure : registry.of(*stage).cures) {
+        if (cure.finding == for_finding) offer(cure, stage->spec().id, finding, setup, fixes);
+      }
+    }
+    for (const auto& [cure, suits] : kPipelineCures) {
+      if (cure.finding == for_finding && suits(setup)) offer(cure, pipeline_spec().id, finding, setup, fixes);
     }
   };
   for (const Finding& finding : summary.findings) {
@@ -64,6 +67,7 @@ std::vector<Fix> find_fixes(const Summary& summary, const Setup& setup, std::spa
   add_cures("", verdict);
   for (const DeviceInfo& device : devices) {
     if (!device.available || device.id == setup.device || (device.has_queues() && !device.is_gpu)) continue;
+    if (!can_run_on(setup, family_of(device), registry)) continue;
     Fix& fix = fixes.emplace_back(verdict, "Run on " + device.id, "--device " + device.id, setup);
     fix.after.device = device.id;
     if (!device.id.starts_with("cuda")) fix.after.pipeline.set("decoder", "cpu");

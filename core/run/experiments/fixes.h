@@ -17,6 +17,7 @@ struct Fix {
 };
 
 // For the findings in their order, and then on other devices.
-std::vector<Fix> find_fixes(const Summary& summary, const Setup& setup, std::span<const DeviceInfo> devices);
+std::vector<Fix> find_fixes(const Summary& summary, const Setup& setup, std::span<const DeviceInfo> devices,
+                            const Registry& registry);
 
 }  // namespace phaselens

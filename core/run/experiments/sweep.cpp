@@ -4,9 +4,8 @@
 
 #include <cmath>
 
-#include "core/formats/npy.h"
-#include "core/formats/output_file.h"
 #include "core/formats/scratch_folder.h"
+#include "core/media/resize.h"
 #include "core/media/still_clip.h"
 #include "core/profile/statistics.h"
 #include "core/sample/moving_texture.h"
@@ -53,10 +52,7 @@ Frame scaled(const Frame& frame, Size size) {
                     divide_up(size.height, 1 << frame.chroma_shift_y)};
   const auto scale = [](const Plane& from, Size to, Image<std::uint8_t>& image) {
     image = Image<std::uint8_t>(to);
-    for (int y = 0; y < to.height; ++y) {
-      for (int x = 0; x < to.width; ++x)
-        image.view().at(x, y) = from.at(x * from.width / to.width, y * from.height / to.height);
-    }
+    resize_image(from, image.view(), Interpolation::nearest);
     return image.view();
   };
   result.y = scale(frame.y, size, (*planes)[0]);
@@ -73,15 +69,16 @@ class Variant {
     setup_.pipeline.set("decoder", "cpu").set("prefetch", "0").set("warmup", "1");
   }
 
-  void vary(const std::string& name, double value, const ScratchFolder& folder) {
+  void vary(const SweepAxis& axis, double value, const Registry& registry, const ScratchFolder& folder) {
+    const std::string& name = axis.name;
     if (name == "points") {
       set_points(whole(name, value, 1, kMaxPoints));
     } else if (name == "resolution") {
       set_height(whole(name, value, 16, kTallest));
-    } else if (name == "sparsity") {
-      set_sparsity(whole(name, value, 0, 100), folder / "mask.npy");
     } else {
       for (Settings& stage : setup_.stages) {
+        if (std::ranges::count(registry.of(stage).sweep_axes, name, &SweepAxis::name) > 0)
+          axis.apply(stage, value, info_.size, folder);
         if (std::ranges::count(stage.spec().parameters, name, &Parameter::name) > 0)
           stage.set(name, fmt::format("{}", value));
       }
@@ -117,20 +114,6 @@ class Variant {
     if (!setup_.queries.empty()) set_points(static_cast<int>(setup_.queries.size()));
   }
 
-  // One rectangle, for every frame.
-  void set_sparsity(int percent, const std::string& path) {
-    const double side = std::sqrt(1 - percent / 100.0);
-    Image<float> mask(info_.size);
-    for (int y = 0; y < std::lround(side * info_.size.height); ++y)
-      std::fill_n(mask.view().row(y), std::lround(side * info_.size.width), 1.0F);
-    OutputFile file(path);
-    file.write(npy_header(
-        {1, static_cast<std::size_t>(info_.size.height), static_cast<std::size_t>(info_.size.width)}));
-    file.write({reinterpret_cast<const char*>(mask.pixels().data()), mask.pixels().size() * sizeof(float)});
-    file.commit();
-    setup_.find("sparse")->set("mask", path);
-  }
-
   Setup setup_;
   ClipInfo info_;
   std::vector<Frame> frames_;
@@ -157,13 +140,14 @@ std::vector<double> race(BenchmarkRunner& bench, Variant& variant, std::span<con
 
 }  // namespace
 
-std::vector<SweepAxis> sweep_axes(const Setup& setup, const ClipInfo& clip) {
+std::vector<SweepAxis> sweep_axes(const Setup& setup, const ClipInfo& clip, const Registry& registry) {
   std::vector<SweepAxis> axes;
   if (!setup.queries.empty()) axes.push_back({"points", "points", {1, 4, 16, 64, 256, 1024}});
   bool reads_files = false;
   for (const Settings& stage : setup.stages) {
+    if (registry.of(stage).reads_points) continue;
     reads_files = reads_files || !stage.files().empty();
-    if (stage.spec().id == "sparse") axes.push_back({"sparsity", "sparsity, %", {0, 25, 50, 75, 90, 97}});
+    std::ranges::copy(registry.of(stage).sweep_axes, std::back_inserter(axes));
     for (const Parameter& parameter : stage.spec().parameters) {
       if (parameter.slider[1] > 0 && !parameter.is_view && stage.applies(parameter))
         axes.push_back({parameter.name, parameter.name, spread_over(parameter)});
@@ -175,10 +159,11 @@ std::vector<SweepAxis> sweep_axes(const Setup& setup, const ClipInfo& clip) {
   return axes;
 }
 
-std::vector<std::string> available_ids(std::span<const DeviceInfo> devices) {
+std::vector<std::string> usable_devices(std::span<const DeviceInfo> devices, const Setup& setup,
+                                        const Registry& registry) {
   std::vector<std::string> ids;
   for (const DeviceInfo& device : devices) {
-    if (device.available) ids.push_back(device.id);
+    if (device.available && can_run_on(setup, family_of(device), registry)) ids.push_back(device.id);
   }
   return ids;
 }
@@ -198,7 +183,7 @@ Plot sweep(BenchmarkRunner& bench, const Clip& clip, const Setup& setup, const S
   for (std::size_t index = 0; index < axis.values.size(); ++index) {
     progress.part(index, axis.values.size()).report(0);
     Variant variant(base, clip.info(), frames);
-    variant.vary(axis.name, axis.values[index], folder);
+    variant.vary(axis, axis.values[index], bench.registry(), folder);
     for (std::size_t i = 0; index == 0 && i < devices.size(); ++i) {
       bench.close(devices[i]);
       const Profile cold = variant.measure(bench, devices[i]);

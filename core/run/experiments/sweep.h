@@ -5,17 +5,12 @@
 
 namespace phaselens {
 
-// Something that can be varied, and the values to try unless others are given.
-struct SweepAxis {
-  std::string name;  // "points", "resolution", "sparsity", or a setting such as "sigma-space"
-  std::string label;
-  std::vector<double> values;
-};
-
 // Those that make sense for the setup.
-std::vector<SweepAxis> sweep_axes(const Setup& setup, const ClipInfo& clip);
+std::vector<SweepAxis> sweep_axes(const Setup& setup, const ClipInfo& clip, const Registry& registry);
 
-std::vector<std::string> available_ids(std::span<const DeviceInfo> devices);
+// Those that can run the setup.
+std::vector<std::string> usable_devices(std::span<const DeviceInfo> devices, const Setup& setup,
+                                        const Registry& registry);
 
 // One device's part of a sweep.
 struct SweptDevice {

@@ -1,4 +1,4 @@
-#include "core/ops/filter/task/filter_kind.h"
+#include "core/ops/filter/filter.h"
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -6,11 +6,11 @@
 
 #include "app/operators.h"
 #include "core/formats/npy.h"
-#include "core/run/preview.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/filtering.h"
 #include "tests/support/process.h"
+#include "tests/support/running.h"
 
 namespace phaselens {
 namespace {
@@ -176,12 +176,11 @@ TEST_F(FilterCommand, BadInputGetsOneMessageAndLeavesNothing) {
 
 TEST_F(FilterCommand, ViewsShowTheResult) {
   const auto clip = open_clip(batch_);
-  Settings settings(filter_kind().spec);
+  Settings settings(filter_operator().spec);
   const auto show = [&](const char* view) {
     FrameResult shown;
-    make_results(*clip, *clip->make_reader(1), *machine_devices().open("cpu"),
-                 {&settings.set("view", view), 1}, {1, 2}, {},
-                 [&](int, std::vector<FrameResult> results) { shown = std::move(results.at(0)); });
+    test::show_frames(*clip, settings.set("view", view), {1, 2}, "cpu",
+                      [&](FrameResult& result) { shown = std::move(result); });
     return shown;
   };
   const FrameResult after = show("result");

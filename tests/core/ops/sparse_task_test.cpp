@@ -1,4 +1,4 @@
-#include "core/ops/sparse/task/sparse_kind.h"
+#include "core/ops/sparse/sparse.h"
 
 #include <numeric>
 #include <opencv2/imgproc.hpp>
@@ -9,10 +9,10 @@
 #include "core/media/texture_clip.h"
 #include "core/ops/sparse/task/sparse_studies.h"
 #include "core/pipeline/pipeline.h"
-#include "core/run/preview.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
+#include "tests/support/running.h"
 
 namespace phaselens {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 using Flags = std::vector<std::pair<std::string, std::string>>;
 
 Settings settings_with(const Flags& flags) {
-  Settings settings(sparse_kind().spec);
+  Settings settings(sparse_operator().spec);
   for (const auto& [name, value] : flags) settings.set(name, value);
   return settings;
 }
@@ -46,8 +46,7 @@ std::vector<float> read_npy(const std::string& path) {
 
 void show_each(Backend& backend, const Clip& clip, const Flags& flags, FrameRange frames,
                const std::function<void(FrameResult&)>& take) {
-  make_results(clip, *clip.make_reader(1), backend, std::array{settings_with(flags)}, frames, {},
-               [&](int, std::vector<FrameResult> results) { take(results.at(0)); });
+  test::show_frames(clip, settings_with(flags), frames, backend.info().id, take);
 }
 
 std::vector<FrameResult> show(Backend& backend, const std::string& input, const Flags& flags,

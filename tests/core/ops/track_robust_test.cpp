@@ -1,6 +1,7 @@
 #include "app/operators.h"
 #include "core/base/rgb_frame.h"
 #include "core/base/simd.h"
+#include "core/ops/track/compute/track_settings.h"
 #include "core/sample/crossing_bar.h"
 #include "core/sample/scene.h"
 #include "cuda/device_backend.h"

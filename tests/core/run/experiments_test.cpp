@@ -5,9 +5,10 @@
 #include "core/run/experiments/cases.h"
 #include "core/run/experiments/sweep.h"
 #include "core/run/experiments/trial.h"
-#include "core/run/stage_kind.h"
+#include "core/run/operator.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
+#include "tests/support/running.h"
 
 namespace phaselens {
 namespace {
@@ -23,7 +24,7 @@ Summary finding(const char* id) {
 
 Texts flags_of(const Summary& summary, const Setup& setup, const std::vector<DeviceInfo>& devices = {}) {
   Texts flags;
-  for (const Fix& fix : find_fixes(summary, setup, devices)) flags.push_back(fix.flags);
+  for (const Fix& fix : find_fixes(summary, setup, devices, built_in_operators())) flags.push_back(fix.flags);
   return flags;
 }
 
@@ -35,10 +36,14 @@ TEST(Fixes, AreOfferedOnlyWhereTheyWouldChangeSomething) {
   EXPECT_EQ(flags_of(finding("input-bound"), setup), Texts{"--prefetch 4"});
   EXPECT_EQ(flags_of(finding("pageable-copy"), setup), Texts{"--staging pinned"});
   EXPECT_EQ(flags_of(finding("allocation"), setup), Texts());
-  setup.stages = {Settings(find_stage_kind("filter")->spec).set("table", "host"),
-                  Settings(find_stage_kind("sparse")->spec).set("mask-sync", "host")};
+  setup.stages = {test::settings_of("filter").set("table", "host"),
+                  test::settings_of("sparse").set("mask-sync", "host")};
   EXPECT_EQ(flags_of(finding("allocation"), setup), Texts{"--table device"});
-  EXPECT_EQ(flags_of(finding("sync-stall"), setup), Texts{"--mask-sync device"});
+  EXPECT_EQ(flags_of(finding("sync-stall"), setup), (Texts{"--mask-sync device", "--in-flight 2"}));
+  EXPECT_EQ(flags_of(finding("host-bound"), setup), Texts{"--in-flight 2"});
+  phaselens::Setup on_cpu = setup;
+  on_cpu.device = "cpu";
+  EXPECT_EQ(flags_of(finding("host-bound"), on_cpu), Texts());
   EXPECT_EQ(flags_of(finding("kernel-bound"), setup,
                      {{"cpu", ""},
                       {"opencl:0", ""},
@@ -122,7 +127,8 @@ TEST(Cases, ReallyRunTheSlowWayAndTheCuredWay) {
   const auto compiles = [](const Span& span) { return span.action == Action::compile; };
   for (const Case& which : cases()) {
     SCOPED_TRACE(which.name);
-    const CaseResult result = run_case(which, machine_devices(), "opencl", {});
+    Runner fresh(built_in_operators(), machine_devices());
+    const CaseResult result = run_case(which, fresh, "opencl", {});
     const SavedRun& before = result.runs.front();
     const SavedRun& after = result.runs.back();
     EXPECT_EQ(result.plot.bars.size(), result.runs.size());

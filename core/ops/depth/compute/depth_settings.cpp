@@ -110,7 +110,7 @@ const StageSpec& depth_spec() {
 }
 
 DepthJob depth_job(const Settings& settings) {
-  return {settings.text("method") == "fast" ? DepthMethod::fast : DepthMethod::guided,
+  return {settings.is("method", "fast") ? DepthMethod::fast : DepthMethod::guided,
           settings.integer("propagate"), static_cast<float>(settings.real("edges"))};
 }
 

@@ -21,6 +21,8 @@ class DepthStage final : public ForwardStage {
   bool uses_planes() const override { return job_.method == DepthMethod::guided; }
   bool takes_any_size() const override { return true; }
   bool overlaps_steps() const override { return true; }
+  // Before the run.
+  void read_confidence() { job_.reads_confidence = true; }
   HandedDepth hand_on() { return completer_->hand_on(handoff()); }
   // For the thread that reads ahead.
   bool takes_packed_samples() const { return takes_packed_samples_; }

@@ -74,4 +74,14 @@ StageReport depth_report(const std::map<int, DepthFacts>& frames) {
   return report;
 }
 
+StageReport refined_depth_report(const std::map<int, DepthFacts>& frames) {
+  StageReport report = depth_report(frames);
+  if (report.per_frame.empty()) return {};
+  report.lines = report.lines.substr(report.lines.find('\n') + 1);
+  report.lines.insert(report.lines.size() - 1, " after it");
+  report.figures.resize(kMetrics.size());
+  for (Figure& figure : report.figures) figure.label += " after";
+  return report;
+}
+
 }  // namespace phaselens

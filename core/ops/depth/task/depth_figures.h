@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/ops/depth/compute/depth_metrics.h"
-#include "core/run/stage_kind.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 
@@ -16,5 +16,8 @@ std::vector<Figure> depth_figures(const DepthFacts& facts);
 
 // Scores are means over the frames, as KITTI's are. There is at least one frame.
 StageReport depth_report(const std::map<int, DepthFacts>& frames);
+
+// Only the scores, of depth that a later stage has worked on.
+StageReport refined_depth_report(const std::map<int, DepthFacts>& frames);
 
 }  // namespace phaselens

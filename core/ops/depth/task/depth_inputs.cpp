@@ -20,13 +20,13 @@ constexpr double kUsualFocalLength = 0.8;
 constexpr double kBytesPerPixel = 130;
 constexpr std::size_t kLargestArea = std::size_t{1} << 26;
 
-const std::string& sparse_path(const Settings& settings) {
-  if (settings.text("sparse").empty()) {
+const std::string& sparse_path(const DepthParams& params) {
+  if (params.sparse.empty()) {
     throw Error(
         "Depth completion needs measured depth to start from. Choose a depth file, or a folder with one "
         "for each frame, as Sparse (--sparse).");
   }
-  return settings.text("sparse");
+  return params.sparse;
 }
 
 void require_room(const std::string& picture, Size size) {
@@ -39,11 +39,10 @@ void require_room(const std::string& picture, Size size) {
 
 }  // namespace
 
-DepthInputs::DepthInputs(const Settings& settings, const ClipInfo& clip, FrameRange frames)
-    : settings_(settings), clip_(clip), sparse_(sparse_path(settings), kDepthEndings, "depth", clip) {
-  if (!settings.text("truth").empty())
-    truth_.emplace(settings.text("truth"), kDepthEndings, "true depth", clip);
-  if (const std::string& path = settings.text("calib"); !path.empty()) {
+DepthInputs::DepthInputs(const DepthParams& params, const ClipInfo& clip, FrameRange frames)
+    : params_(params), clip_(clip), sparse_(sparse_path(params), kDepthEndings, "depth", clip) {
+  if (!params.truth.empty()) truth_.emplace(params.truth, kDepthEndings, "true depth", clip);
+  if (const std::string& path = params.calibration; !path.empty()) {
     std::error_code ignored;
     if (std::filesystem::is_directory(calibration_files(path).front(), ignored))
       calibrations_.emplace(path, kCalibrationEndings, "calibration", clip);
@@ -60,8 +59,8 @@ int DepthInputs::camera(int frame) const { return camera_of(describe_frame(clip_
 std::string DepthInputs::calibration_of(int frame) const {
   if (calibrations_) return calibrations_->of(frame).path;
   const std::string sparse = sparse_.of(frame).path;
-  return settings_.text("calib").empty() && is_velodyne_file(sparse) ? find_calibration_for(sparse)
-                                                                     : settings_.text("calib");
+  return params_.calibration.empty() && is_velodyne_file(sparse) ? find_calibration_for(sparse)
+                                                                 : params_.calibration;
 }
 
 DepthMap DepthInputs::read_map(const Partner& file, double scale, int frame, Size picture) const {
@@ -80,7 +79,7 @@ DepthMap DepthInputs::read_map(const Partner& file, double scale, int frame, Siz
 DepthMap DepthInputs::read_sparse(int frame, Size picture) const {
   require_room(describe_frame(clip_, frame), picture);
   const Partner file = sparse_.of(frame);
-  DepthMap map = read_map(file, settings_.real("depth-scale"), frame, picture);
+  DepthMap map = read_map(file, params_.scale, frame, picture);
   if (std::ranges::any_of(map.metres.pixels(), [](float depth) { return depth > 0; })) return map;
   throw Error(fmt::format(
       "{}{}: no valid depth: {}", file.path, file.is_in_stack ? fmt::format(", map {}", file.item) : "",
@@ -91,14 +90,13 @@ DepthMap DepthInputs::read_sparse(int frame, Size picture) const {
 
 DepthFrame DepthInputs::read(int frame, Size picture) const {
   DepthFrame depth{sparse_.of(frame), read_sparse(frame, picture)};
-  if (const int kept = settings_.integer("sample"); kept > 0) {
+  if (const int kept = params_.kept_samples; kept > 0) {
     depth.truth = depth.sparse;
     depth.sparse.metres = take_samples(depth.truth.metres, kept, frame);
   }
   if (!truth_) return depth;
-  const double own_scale = settings_.real("truth-scale");
   const Partner file = truth_->of(frame);
-  depth.truth = read_map(file, own_scale > 0 ? own_scale : settings_.real("depth-scale"), frame, picture);
+  depth.truth = read_map(file, params_.truth_scale, frame, picture);
   if (measure_range(depth.truth.metres).pixels == 0)
     throw Error(file.path +
                 ": no valid depth to score against. Use another file, or leave the frame out with --frames.");
@@ -121,8 +119,8 @@ std::vector<std::string> DepthInputs::files() const {
   if (truth_) add(truth_->files());
   if (calibrations_) {
     add(calibrations_->files());
-  } else if (!settings_.text("calib").empty()) {
-    add(calibration_files(settings_.text("calib")));
+  } else if (!params_.calibration.empty()) {
+    add(calibration_files(params_.calibration));
   } else {
     for (const std::string& scan : sparse_.files()) {
       const std::string found = is_velodyne_file(scan) ? find_calibration_for(scan) : "";

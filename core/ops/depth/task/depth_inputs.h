@@ -3,9 +3,8 @@
 #include "core/base/depth_range.h"
 #include "core/formats/calibration.h"
 #include "core/media/depth_file.h"
-#include "core/ops/depth/compute/depth_completer.h"
+#include "core/ops/depth/task/depth_params.h"
 #include "core/ops/depth/task/partners.h"
-#include "core/pipeline/settings.h"
 
 namespace phaselens {
 
@@ -25,7 +24,7 @@ struct DepthFrame {
 class DepthInputs {
  public:
   // Checks that every frame of the range has its files.
-  DepthInputs(const Settings& settings, const ClipInfo& clip, FrameRange frames);
+  DepthInputs(const DepthParams& params, const ClipInfo& clip, FrameRange frames);
 
   // As stored, before any thinning.
   DepthMap read_sparse(int frame, Size picture) const;
@@ -43,7 +42,7 @@ class DepthInputs {
   DepthMap read_map(const Partner& file, double scale, int frame, Size picture) const;
   int camera(int frame) const;
 
-  Settings settings_;
+  DepthParams params_;
   const ClipInfo& clip_;
   Partners sparse_;
   std::optional<Partners> truth_;

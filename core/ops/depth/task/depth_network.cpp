@@ -72,6 +72,7 @@ DepthNetwork::DepthNetwork(ModelFile model, const NetworkHost& host, FrameRange 
 void DepthNetwork::begin(Backend& backend, Size /*picture*/) {
   network_.open(backend.cuda_queue());
   feed_.begin(backend);
+  backend_ = &backend;
 }
 
 void DepthNetwork::launch_frame(const Frame& frame) {
@@ -141,7 +142,18 @@ void DepthNetwork::crop_back(const Tensor& output, const Tile& tile, float least
   }
 }
 
+HandedDepth DepthNetwork::hand_on(const Frame& frame) {
+  backend_->synchronize();
+  complete(frame);
+  return {metres_.pixels().data()};
+}
+
 void DepthNetwork::collect_frame(const Frame& frame) {
+  if (readers().empty()) complete(frame);
+  sink_(frame, {metres_.view(), confidence_.view()});
+}
+
+void DepthNetwork::complete(const Frame& frame) {
   const auto [width, height] = frame.size();
   if (metres_.size() != frame.size()) {
     metres_ = confidence_ = Image<float>(frame.size());
@@ -163,7 +175,6 @@ void DepthNetwork::collect_frame(const Frame& frame) {
       if (confidence_output_) crop_back(outputs[*confidence_output_], tile, 0, 1, confidence_);
     }
   }
-  sink_(frame, {metres_.view(), confidence_.view()});
 }
 
 }  // namespace phaselens

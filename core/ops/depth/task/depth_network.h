@@ -22,6 +22,9 @@ class DepthNetwork final : public ForwardStage {
   // Without it, confidence is 1 everywhere.
   bool has_confidence() const { return confidence_output_.has_value(); }
 
+  // Runs it now on the frame just launched, and not when that is collected.
+  HandedDepth hand_on(const Frame& frame);
+
   bool takes_any_size() const override { return true; }
   void end_run() noexcept override { feed_.end(); }
 
@@ -37,6 +40,7 @@ class DepthNetwork final : public ForwardStage {
   void launch_frame(const Frame& frame) override;
   void collect_frame(const Frame& frame) override;
 
+  void complete(const Frame& frame);
   std::vector<Tensor> inputs_for(const Tile& tile, const Intrinsics& camera);
   void crop_back(const Tensor& output, const Tile& tile, float least, float most, Image<float>& map) const;
 
@@ -53,6 +57,7 @@ class DepthNetwork final : public ForwardStage {
   std::optional<std::size_t> confidence_output_;
   std::size_t depth_output_;
   PictureFeed feed_;
+  Backend* backend_ = nullptr;
   const Image<float>* sparse_ = nullptr;
   std::vector<float> rgb_;
   std::vector<float> measured_;

@@ -34,14 +34,14 @@ std::string ending_of(const std::string& path) {
 
 }  // namespace
 
-DepthOutput::DepthOutput(const Settings& settings, const TaskContext& context, const DepthInputs& inputs)
+DepthOutput::DepthOutput(const DepthParams& params, const TaskContext& context, const DepthInputs& inputs)
     : context_(context),
       inputs_(inputs),
       ending_(ending_of(context.out)),
-      writes_confidence_(settings.text("write") == "confidence"),
-      given_scale_(settings.real("depth-scale")) {
+      writes_confidence_(params.writes_confidence),
+      given_scale_(params.scale) {
   if (ending_.empty()) {
-    open_folder(settings);
+    open_folder(params);
     return;
   }
   if (context.frames.count() > 1 && (ending_ != ".npy" || context.frames.end == kEndlessFrames)) {
@@ -53,12 +53,12 @@ DepthOutput::DepthOutput(const Settings& settings, const TaskContext& context, c
   file_.emplace(context.out);
 }
 
-void DepthOutput::open_folder(const Settings& settings) {
+void DepthOutput::open_folder(const DepthParams& params) {
   const auto canonical = [](const fs::path& path) {
     std::error_code ignored;
     return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
   };
-  require_distinct({&context_.out, 1}, settings.files());
+  require_distinct({&context_.out, 1}, params.files);
   // As a set, since there may be thousands of both.
   std::set<fs::path> taken;
   for (const auto& files : {inputs_.files(), context_.clip.files()}) {

@@ -4,14 +4,14 @@
 #include "core/formats/output_folder.h"
 #include "core/ops/depth/compute/depth_completer.h"
 #include "core/ops/depth/task/depth_inputs.h"
-#include "core/run/stage_kind.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 
 // Where results go: a .png, .npy or .ply file, or else a folder of PNGs. Failures throw Error.
 class DepthOutput {
  public:
-  DepthOutput(const Settings& settings, const TaskContext& context, const DepthInputs& inputs);
+  DepthOutput(const DepthParams& params, const TaskContext& context, const DepthInputs& inputs);
 
   bool needs_confidence() const { return writes_confidence_ || ending_ == ".ply"; }
   // A frame may be written again.
@@ -21,7 +21,7 @@ class DepthOutput {
 
  private:
   std::string name_of(int frame) const;
-  void open_folder(const Settings& settings);
+  void open_folder(const DepthParams& params);
   std::string encode_as_png(const DepthFrame& measured, ImageView<const float> map);
   void write_to_npy(const Frame& frame, ImageView<const float> map);
 

@@ -24,8 +24,9 @@ const StageSpec& filter_spec() {
         .label = "Method",
         .type = choice,
         .default_value = "bilateral",
-        .help = "bilateral sums over a round window; lattice approximates the sum over the whole picture",
-        .choices = {"bilateral", "lattice"}},
+        .help = "bilateral sums over a round window; lattice approximates the sum over the whole picture; "
+                "opencv is OpenCV's bilateral filter, on the CPU",
+        .choices = {kFilterMethodNames.begin(), kFilterMethodNames.end()}},
        {.name = "sigma-space",
         .label = "Space σ",
         .type = real,
@@ -51,7 +52,7 @@ const StageSpec& filter_spec() {
         .maximum = kLargestRadius,
         .unit = "px",
         .zero_means = "1.5 σ",
-        .applies_when = {"method", {"bilateral"}}},
+        .applies_when = {"method", {"bilateral", "opencv"}}},
        {.name = "guide",
         .label = "Guide",
         .type = file,
@@ -101,12 +102,13 @@ const StageSpec& filter_spec() {
 }
 
 FilterJob filter_job(const Settings& settings) {
-  FilterJob job{.sigma_space = settings.real("sigma-space"), .sigma_color = settings.real("sigma-color")};
-  if (settings.text("method") == "lattice") {
-    job.method = FilterMethod::lattice;
+  FilterJob job{.method = settings.choice<FilterMethod>("method"),
+                .sigma_space = settings.real("sigma-space"),
+                .sigma_color = settings.real("sigma-color")};
+  if (job.method == FilterMethod::lattice) {
     job.is_normalised = !settings.is_on("unnormalized");
     job.is_transposed = settings.is_on("transpose");
-    job.is_table_on_host = settings.text("table") == "host";
+    job.is_table_on_host = settings.is("table", "host");
     return job;
   }
   // As OpenCV picks it, with halves rounded to even.

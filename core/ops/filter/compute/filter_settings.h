@@ -7,7 +7,8 @@ namespace phaselens {
 
 const StageSpec& filter_spec();
 
-enum class FilterMethod : std::uint8_t { bilateral, lattice };
+enum class FilterMethod : std::uint8_t { bilateral, lattice, opencv };
+inline constexpr std::array kFilterMethodNames{"bilateral", "lattice", "opencv"};
 
 struct FilterJob {
   FilterMethod method = FilterMethod::bilateral;
@@ -24,8 +25,10 @@ struct FilterJob {
   bool is_read_back = true;
   std::string guide_name = {};  // for messages
 
-  std::string_view method_name() const { return method == FilterMethod::lattice ? "lattice" : "bilateral"; }
+  std::string_view method_name() const { return kFilterMethodNames[static_cast<std::size_t>(method)]; }
 };
+
+enum class FilterViewKind : std::uint8_t { result, difference, channel, labels };
 
 // Throws Error if the window would be unreasonably large.
 FilterJob filter_job(const Settings& settings);

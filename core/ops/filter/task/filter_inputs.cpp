@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/ops/depth/task/depth_source.h"
 #include "core/ops/model/task/dense_map.h"
 
 namespace phaselens {
@@ -20,6 +21,8 @@ const Activity kEnlargeScores{Phase::host, "filter", "enlarge scores"};
 
 // Sums of products of two values must stay within float32.
 constexpr float kLargestValue = 1e12F;
+// Depth on a device is not measured. This bound sets the scale of its sums, which have bits to spare.
+constexpr float kFarthestDepth = 1e6F;
 constexpr std::size_t kMostChannels = 16384;
 // The values as read and as filtered, with their share of the lattice.
 constexpr double kBytesPerValue = 24;
@@ -64,15 +67,23 @@ Error wrong_guide_size(const std::string& guide, Size own, const std::string& in
 FilterInputs::FilterInputs(const Settings& settings, const TaskContext& context)
     : clip_(context.clip),
       recorder_(context.recorder),
-      is_video_(is_video(context.clip.info())),
+      depth_(dynamic_cast<DepthSource*>(context.input)),
+      keeps_yuv_(is_video(context.clip.info()) && !settings.is("method", "opencv")),
       values_path_(settings.text("values")) {
-  if (!values_path_.empty() && settings.text("method") != "lattice")
+  if (depth_ != nullptr && !values_path_.empty())
+    throw Error(values_path_ +
+                ": the filter reads completed depth, and cannot take these values too. Leave one out.");
+  if (settings.is("method", "opencv") && (depth_ != nullptr || !settings.text("guide").empty()))
+    throw Error(
+        "OpenCV's bilateral filter takes no guide, so it can only filter a picture by its own edges. Choose "
+        "the method bilateral.");
+  if (!values_path_.empty() && !settings.is("method", "lattice"))
     throw Error(values_path_ + ": only the lattice filters values. Choose the method lattice.");
   if (!settings.text("guide").empty()) open_guide(settings.text("guide"));
   if (is_model_path(values_path_)) {
     network_ =
         std::make_unique<DenseNetwork>(ModelFile(values_path_, context.networks.sessions), context.networks);
-  } else if (has_values()) {
+  } else if (!values_path_.empty()) {
     open_values();
   }
 }
@@ -116,8 +127,8 @@ void FilterInputs::require_room(std::size_t channels) const {
 }
 
 FilterStage::Feed FilterInputs::feed() {
-  return {[this](const Frame& frame) { return input_for(frame); }, is_video_ && !(guide_ && has_values()),
-          !has_values()};
+  return {[this](const Frame& frame) { return input_for(frame); }, keeps_yuv_ && !(guide_ && has_values()),
+          values_path_.empty()};
 }
 
 // A video's frames are converted where they are filtered. Other YUV pictures are converted as for showing.
@@ -157,7 +168,16 @@ Raster FilterInputs::guide_for(const Frame& frame) {
   return guide;
 }
 
+Raster FilterInputs::depth_for(const Frame& frame) {
+  const HandedDepth handed = depth_->hand_on(frame);
+  Raster metres = packed_raster(plain_layout(frame.size(), 1, portable::kFloatPlanes), handed.on_host);
+  metres.on_device = handed.on_device;
+  metres.highest = kFarthestDepth;
+  return metres;
+}
+
 Raster FilterInputs::values_for(const Frame& frame) {
+  if (depth_ != nullptr) return depth_for(frame);
   const std::optional<DenseMap> map = network_ ? std::optional(network_->run_alone(frame)) : std::nullopt;
   const ScopedSpan span(recorder_, map ? kEnlargeScores : kReadValues);
   if (map) {
@@ -172,9 +192,9 @@ Raster FilterInputs::values_for(const Frame& frame) {
 }
 
 FilterInput FilterInputs::input_for(const Frame& frame) {
-  FilterInput input{guide_ ? guide_for(frame) : picture_of(frame, clip_, is_video_)};
+  FilterInput input{guide_ ? guide_for(frame) : picture_of(frame, clip_, keeps_yuv_)};
   if (guide_ || has_values())
-    input.values = has_values() ? values_for(frame) : picture_of(frame, clip_, is_video_);
+    input.values = has_values() ? values_for(frame) : picture_of(frame, clip_, keeps_yuv_);
   return input;
 }
 

@@ -3,11 +3,12 @@
 #include "core/formats/npy.h"
 #include "core/media/rgb_converter.h"
 #include "core/ops/filter/compute/filter_stage.h"
-#include "core/run/stage_kind.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 
 class DenseNetwork;
+class DepthSource;
 
 // Puts each frame together with its guide and its values. Failures throw Error, naming the file.
 class FilterInputs {
@@ -18,7 +19,9 @@ class FilterInputs {
   // It refers to this object.
   FilterStage::Feed feed();
 
-  bool has_values() const { return !values_path_.empty(); }
+  // Null unless an earlier stage gives the values.
+  DepthSource* depth() const { return depth_; }
+  bool has_values() const { return !values_path_.empty() || depth_ != nullptr; }
   const std::string& guide_name() const { return (guide_ ? *guide_ : clip_).info().path; }
   std::vector<std::string> files() const { return guide_ ? guide_->files() : std::vector<std::string>(); }
 
@@ -29,11 +32,13 @@ class FilterInputs {
   FilterInput input_for(const Frame& frame);
   Raster picture_of(const Frame& frame, const Clip& clip, bool keeps_yuv);
   Raster guide_for(const Frame& frame);
+  Raster depth_for(const Frame& frame);
   Raster values_for(const Frame& frame);
 
   const Clip& clip_;
   Recorder& recorder_;
-  bool is_video_;
+  DepthSource* depth_;
+  bool keeps_yuv_;
   RgbConverter converter_;
   std::shared_ptr<const Clip> guide_;
   std::unique_ptr<FrameSource> guide_reader_;

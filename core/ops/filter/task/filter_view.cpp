@@ -89,8 +89,8 @@ void show_insets(const Raster& result, FrameResult& shown) {
 }  // namespace
 
 FilterView::FilterView(const Settings& settings)
-    : view_(settings.text("view")),
-      channel_(view_ == "channel" ? settings.integer("channel") : 0),
+    : view_(settings.choice<FilterViewKind>("view")),
+      channel_(view_ == FilterViewKind::channel ? settings.integer("channel") : 0),
       has_values_(!settings.text("values").empty()),
       is_normalised_(filter_job(settings).is_normalised) {}
 
@@ -151,11 +151,12 @@ void FilterView::show_channel(const Raster& result, FrameResult& shown) {
 
 FrameResult FilterView::show(int frame, const FilterInput& input, const Raster& result) {
   FrameResult shown{frame, to_floats(result)};
-  if (view_ == "difference") {
+  if (view_ == FilterViewKind::difference) {
     show_difference(input.filtered(), result, shown);
-  } else if (view_ == "result" && !has_values_) {
+  } else if (view_ == FilterViewKind::result && !has_values_) {
     show_picture(result, shown);
-  } else if (view_ == "labels" || (view_ == "result" && result.layout.channels > 1)) {
+  } else if (view_ == FilterViewKind::labels ||
+             (view_ == FilterViewKind::result && result.layout.channels > 1)) {
     show_labels(result, shown);
   } else {
     show_channel(result, shown);

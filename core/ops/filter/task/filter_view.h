@@ -25,7 +25,7 @@ class FilterView {
   void show_heat(Range range, std::string title, FrameResult& shown);
   Range widen(Range range);
 
-  std::string view_;
+  FilterViewKind view_;
   int channel_;
   bool has_values_;
   bool is_normalised_;

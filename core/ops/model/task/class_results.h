@@ -2,7 +2,7 @@
 
 #include "core/formats/npy_stack.h"
 #include "core/ops/model/task/classifier.h"
-#include "core/run/stage_kind.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 

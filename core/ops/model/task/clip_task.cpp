@@ -48,11 +48,6 @@ class LastVerdict {
   std::vector<float> probabilities_;
 };
 
-LastVerdict& last_verdict() {
-  static LastVerdict verdict;
-  return verdict;
-}
-
 // Classifies clips that are spread over the frames. It holds a frame only until its last clip has run.
 class ClipTask final : public StageTask, ForwardStage {
  public:
@@ -113,7 +108,8 @@ class ClipTask final : public StageTask, ForwardStage {
   void collect_frame(const Frame& frame) override {
     const std::string& input = context_.clip.info().path;
     if (only_shows()) {
-      FrameResult result = show_classes(frame, classifier_, last_verdict().find(input, settings_));
+      FrameResult result =
+          show_classes(frame, classifier_, context_.shared.get<LastVerdict>().find(input, settings_));
       result.ranking_title += ", over all clips";
       context_.on_result(std::move(result));
       return;
@@ -123,7 +119,7 @@ class ClipTask final : public StageTask, ForwardStage {
     for (auto due = first; due != last; ++due) classify(due->second);
     std::erase_if(held_, [&](const auto& held) { return needed_until_[held.first] <= frame.index; });
     if (held_.empty() && frame.index == needed_until_.rbegin()->first)
-      last_verdict().keep(input, settings_, context_.frames, results_.probabilities());
+      context_.shared.get<LastVerdict>().keep(input, settings_, context_.frames, results_.probabilities());
   }
 
   void hold(int frame) {

@@ -22,7 +22,7 @@ class DenseTask final : public StageTask, ForwardStage {
  public:
   DenseTask(ModelFile model, const Settings& settings, const TaskContext& context)
       : ForwardStage(context.frames),
-        settings_(settings),
+        view_(settings),
         context_(context),
         network_(std::move(model), context.networks, settings.integer("size")) {
     if (!context.out.empty()) open_output();
@@ -73,7 +73,7 @@ class DenseTask final : public StageTask, ForwardStage {
     const Tensor output = network_.run(is_written || context_.on_result);
     output_shape_ = output.shape;
     if (context_.on_result)
-      context_.on_result(show_dense(frame.index, network_.map_of(output), network_.model(), settings_));
+      context_.on_result(show_dense(frame.index, network_.map_of(output), network_.model(), view_));
     if (!is_written) return;
     const ScopedSpan span(context_.recorder, kWrite);
     write(frame.index, network_.map_of(output));
@@ -89,13 +89,13 @@ class DenseTask final : public StageTask, ForwardStage {
       return;
     }
     Image<Rgb> drawn(map.size());
-    std::ranges::transform(show_dense(frame, map, network_.model(), settings_).overlay.pixels(),
+    std::ranges::transform(show_dense(frame, map, network_.model(), view_).overlay.pixels(),
                            drawn.view().data, [](Rgba over) { return Rgb{over.r, over.g, over.b}; });
     const std::string bytes = encode_png(std::as_const(drawn).view());
     picture_ ? picture_->write(bytes) : folder_->write(frame_file_name(frame), bytes);
   }
 
-  Settings settings_;
+  DenseViewParams view_;
   TaskContext context_;
   DenseNetwork network_;
   Dims output_shape_;

@@ -56,14 +56,16 @@ void show_heat(Image<float> values, const std::string& title, int alpha, FrameRe
 
 }  // namespace
 
-FrameResult show_dense(int frame, const DenseMap& map, const ModelFile& model, const Settings& settings) {
+FrameResult show_dense(int frame, const DenseMap& map, const ModelFile& model,
+                       const DenseViewParams& params) {
   FrameResult result{frame};
-  const std::string& view = settings.text("view");
-  const auto alpha = static_cast<int>(std::lround(255 * settings.real("opacity")));
-  if (view == "labels" || (view == "auto" && map.is_segmentation())) {
+  using Kind = DenseViewParams::Kind;
+  const Kind view = params.kind;
+  const auto alpha = static_cast<int>(std::lround(255 * params.opacity));
+  if (view == Kind::labels || (view == Kind::automatic && map.is_segmentation())) {
     show_labels(map.labels(), model, alpha, result);
-  } else if (view == "channel") {
-    const int channel = std::min(settings.integer("channel"), map.channels() - 1);
+  } else if (view == Kind::channel) {
+    const int channel = std::min(params.channel, map.channels() - 1);
     show_heat(map.heat(channel), fmt::format("Channel {} of 0 to {}", channel, map.channels() - 1), alpha,
               result);
   } else {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/inference/model_file.h"
-#include "core/run/stage_kind.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 

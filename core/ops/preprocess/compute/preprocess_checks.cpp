@@ -61,7 +61,7 @@ void preprocess(Subject& device, const Settings& settings, std::vector<Frame> fr
 
 // The steps round to 8 bits twice on the way.
 Outcome check_against_reference(Subject& device, Size size, const Settings& settings) {
-  const double tolerance = settings.text("fusion") == "fused" ? 0.1 : 1.1;
+  const double tolerance = settings.is("fusion", "fused") ? 0.1 : 1.1;
   const Frame frame = colored_frame(size);
   const PreprocessPlan plan = plan_preprocessing(settings, size);
   const std::array<float, 3> mean = settings.per_channel("mean");

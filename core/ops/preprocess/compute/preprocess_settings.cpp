@@ -101,8 +101,8 @@ PreprocessPlan plan_preprocessing(const Settings& settings, Size picture) {
   plan.source_height = picture.height;
   plan.crop_width = plan.resized_width = static_cast<int>(std::lround(picture.width * scale));
   plan.crop_height = plan.resized_height = static_cast<int>(std::lround(picture.height * scale));
-  plan.crops = settings.text("crop") == "three" ? 3 : 1;
-  if (settings.text("crop") != "none") plan.crop_width = plan.crop_height = settings.integer("crop-size");
+  plan.crops = settings.is("crop", "three") ? 3 : 1;
+  if (!settings.is("crop", "none")) plan.crop_width = plan.crop_height = settings.integer("crop-size");
   if (plan.crop_width > plan.resized_width || plan.crop_height > plan.resized_height) {
     throw Error(fmt::format(
         "A crop of {} does not fit the resized {}x{} picture. Lower the crop size or raise the size.",
@@ -110,7 +110,7 @@ PreprocessPlan plan_preprocessing(const Settings& settings, Size picture) {
   }
   place_crops(plan);
 
-  plan.channels_last = settings.text("layout") == "nhwc";
+  plan.channels_last = settings.is("layout", "nhwc");
   const std::array<float, 3> mean = settings.per_channel("mean");
   const std::array<float, 3> deviation = settings.per_channel("std");
   plan.gain = {1 / deviation[0], 1 / deviation[1], 1 / deviation[2]};

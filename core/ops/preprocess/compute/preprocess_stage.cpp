@@ -6,7 +6,7 @@ namespace phaselens {
 
 PreprocessStage::PreprocessStage(const Settings& settings, Size picture, FrameRange frames, Sink sink)
     : ForwardStage(frames),
-      job_{plan_preprocessing(settings, picture), settings.text("fusion") == "fused", sink != nullptr},
+      job_{plan_preprocessing(settings, picture), settings.is("fusion", "fused"), sink != nullptr},
       sink_(std::move(sink)) {
   for (const std::vector<int>& clip : sample_clips(settings, frames))
     sampled_.insert(sampled_.end(), clip.begin(), clip.end());

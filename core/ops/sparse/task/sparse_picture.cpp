@@ -115,10 +115,10 @@ void draw_output(FrameResult& shown, const SparseResult& result, const SparseJob
 }
 
 // Says what to do when there is nothing to see.
-std::string describe_cover(double percent, int frame, const Settings& settings) {
+std::string describe_cover(double percent, int frame, const SparseParams& params) {
   if (percent > 0) return fmt::format("{:.1f}% of pixels", percent);
-  if (settings.text("mask") == "brush") return "empty: paint on the picture";
-  if (settings.text("mask") != "motion") return "empty";
+  if (params.has_brush_mask()) return "empty: paint on the picture";
+  if (!params.has_motion_mask()) return "empty";
   return frame == 0 ? "motion shows from frame 1" : "nothing moves";
 }
 
@@ -130,10 +130,10 @@ Figure sparsity_figure(double active_blocks, const BlockGrid& grid) {
 }
 
 FrameResult show_sparse(int frame, const SparseResult& result, const SparseJob& job,
-                        const Settings& settings) {
+                        const SparseParams& params) {
   FrameResult shown{frame, {result.output.begin(), result.output.end()}, Image<Rgba>(job.size)};
-  if (job.is_dense() || settings.text("view") == "output") {
-    draw_output(shown, result, job, std::min(settings.integer("channel"), job.stack.outputs()));
+  if (job.is_dense() || params.shows_output) {
+    draw_output(shown, result, job, std::min(params.channel, job.stack.outputs()));
   } else {
     draw_blocks(shown, result, job);
   }
@@ -143,7 +143,7 @@ FrameResult show_sparse(int frame, const SparseResult& result, const SparseJob& 
   shown.figures = {sparsity_figure(result.active_blocks, job.grids[0]),
                    {"active_blocks", "Active blocks", static_cast<double>(result.active_blocks),
                     fmt::format("{} of {}", result.active_blocks, block_count(job.grids[0]))},
-                   {"mask_percent", "Mask", cover, describe_cover(cover, frame, settings)}};
+                   {"mask_percent", "Mask", cover, describe_cover(cover, frame, params)}};
   return shown;
 }
 

@@ -65,18 +65,15 @@ std::vector<float> read_bias(const std::string& path, int outputs) {
   return read_finite(file, outputs, path);
 }
 
-LayerStack make_stack(const Settings& settings, int inputs, const std::string& input_path) {
-  const std::string& weights = settings.text("weights");
-  LayerStack stack = !weights.empty()
-                         ? LayerStack{{read_weights(weights, inputs, input_path)}}
-                         : seeded_layers(inputs, {settings.integer("width"), settings.integer("depth"),
-                                                  settings.integer("kernel"),
-                                                  static_cast<unsigned>(settings.integer("seed")),
-                                                  settings.text("unit") == "residual"});
+LayerStack make_stack(const SparseParams& params, int inputs, const std::string& input_path) {
+  const std::string& weights = params.weights;
+  LayerStack stack = !weights.empty() ? LayerStack{{read_weights(weights, inputs, input_path)}}
+                                      : seeded_layers(inputs, {params.width, params.layers, params.kernel,
+                                                               params.seed, params.is_residual});
   ConvolutionLayer& last = stack.layers.back();
-  last.has_relu = settings.is_on("relu");
-  if (!settings.text("bias").empty()) last.bias = read_bias(settings.text("bias"), last.outputs);
-  stack.adds_input = stack.adds_input || settings.text("scatter") == "add";
+  last.has_relu = params.has_relu;
+  if (!params.bias.empty()) last.bias = read_bias(params.bias, last.outputs);
+  stack.adds_input = stack.adds_input || params.adds_input;
   if (stack.adds_input && last.outputs != inputs) {
     throw Error(fmt::format(
         "{}: its {} cannot be added to an output of {}. Give the last layer {}, or scatter by overwriting.",
@@ -96,14 +93,10 @@ std::optional<Frame> look_at(const Clip& clip) {
 
 }  // namespace
 
-SparseSetup::SparseSetup(Settings settings, const Clip& clip) : settings_(std::move(settings)), clip_(clip) {
+SparseSetup::SparseSetup(SparseParams params, const Clip& clip) : params_(std::move(params)), clip_(clip) {
   const Frame first = look_at(clip).value_or(Frame{});
   has_exact_input_ = first.tensor != nullptr || !first.rgb.empty();
-  stack_ = make_stack(settings_, first.tensor != nullptr ? first.tensor_channels : 3, clip.info().path);
-}
-
-Pooling SparseSetup::pooling() const {
-  return {settings_.text("pooling") == "average", settings_.real("tolerance")};
+  stack_ = make_stack(params_, first.tensor != nullptr ? first.tensor_channels : 3, clip.info().path);
 }
 
 SparseJob SparseSetup::dense_job() const {
@@ -123,34 +116,34 @@ SparseJob SparseSetup::sparse_job(int block) const {
                     block, kernel, reach));
   }
   const Size size = clip_.info().size;
-  const BlockGrid grid = make_grid(size, block, stack_.margin(), pooling());
+  const BlockGrid grid = make_grid(size, block, stack_.margin(), params_.pooling);
   SparseJob job{
       .size = size,
       .stack = stack_,
-      .grids = settings_.is_on("pyramid") ? detector_pyramid(size, grid, pooling()) : std::vector{grid},
-      .is_fused = settings_.text("fusion") == "fused",
-      .syncs_on_host = settings_.text("mask-sync") == "host"};
+      .grids = params_.with_pyramid ? detector_pyramid(size, grid, params_.pooling) : std::vector{grid},
+      .is_fused = params_.is_fused,
+      .syncs_on_host = params_.syncs_on_host};
   require_room(job);
   return job;
 }
 
 SparseSetup::Masked SparseSetup::masked_job(const NetworkHost& networks) const {
-  SparseJob job = sparse_job(settings_.integer("block"));
-  const std::string& mask = settings_.text("mask");
-  if (mask == "motion" || mask.empty()) {
+  SparseJob job = sparse_job(params_.block);
+  const std::string& mask = params_.mask;
+  if (params_.has_motion_mask() || mask.empty()) {
     if (clip_.info().frames == 1) {
       throw Error(
           clip_.info().path +
           ": it has only one frame, so nothing moves. Choose the brush or a file as the mask, or run dense.");
     }
     job.mask = MaskOrigin::motion;
-    job.motion_threshold = settings_.integer("threshold");
+    job.motion_threshold = params_.threshold;
     return {std::move(job), nullptr};
   }
   std::unique_ptr<MaskSource> source =
-      mask == "brush" ? brush_mask(parse_strokes(settings_.text("strokes")).value(), job.size, pooling())
-      : is_model_path(mask) ? network_mask(mask, job.size, pooling(), networks)
-                            : open_mask(mask, clip_.info(), pooling());
+      params_.has_brush_mask() ? brush_mask(params_.strokes, job.size, params_.pooling)
+      : is_model_path(mask)    ? network_mask(mask, job.size, params_.pooling, networks)
+                               : open_mask(mask, clip_.info(), params_.pooling);
   job.mask = source->changes() ? MaskOrigin::changing : MaskOrigin::fixed;
   return {std::move(job), std::move(source)};
 }

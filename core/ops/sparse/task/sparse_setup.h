@@ -4,14 +4,14 @@
 #include "core/media/clip.h"
 #include "core/ops/sparse/compute/sparse_convolver.h"
 #include "core/ops/sparse/task/mask_source.h"
-#include "core/pipeline/settings.h"
+#include "core/ops/sparse/task/sparse_params.h"
 
 namespace phaselens {
 
 // What settings come to for one clip, with the files that they name read and checked. Failures throw Error.
 class SparseSetup {
  public:
-  SparseSetup(Settings settings, const Clip& clip);
+  SparseSetup(SparseParams params, const Clip& clip);
 
   // Whether every frame carries a tensor or RGB.
   bool has_exact_input() const { return has_exact_input_; }
@@ -29,10 +29,9 @@ class SparseSetup {
   Masked masked_job(const NetworkHost& networks) const;
 
  private:
-  Pooling pooling() const;
   void require_room(const SparseJob& job) const;
 
-  Settings settings_;
+  SparseParams params_;
   const Clip& clip_;
   bool has_exact_input_ = false;
   LayerStack stack_;

@@ -129,10 +129,11 @@ Plot study_versus_dense(const StudyContext& context) {
   constexpr int kFewestLaps = 3;
   constexpr int kMostLaps = 250;
   const ClipInfo& clip = context.clip.info();
-  const SparseSetup setup(context.settings, context.clip);
+  const SparseSetup setup(SparseParams(context.settings), context.clip);
   Recorder untimed(0, false);
   const SparseSetup::Masked masked = setup.masked_job({untimed, 0, context.stop});
-  const std::unique_ptr<FrameSource> reader = context.clip.make_reader(context.pipeline.integer("threads"));
+  const std::unique_ptr<FrameSource> reader =
+      context.clip.make_reader(PipelineParams::from(context.pipeline).threads);
   SparseRace race(context, std::array{setup.dense_job(), masked.job});
 
   // A clip's very first frame has no motion to find. A short range is gone through again.
@@ -179,7 +180,7 @@ Plot study_versus_dense(const StudyContext& context) {
 }
 
 Plot study_sweep(const StudyContext& context) {
-  const SparseSetup setup(context.settings, context.clip);
+  const SparseSetup setup(SparseParams(context.settings), context.clip);
   const Frame frame = context.clip.make_reader(0)->read(context.frame, context.stop);
   Plot plot{"Speed-up against sparsity, on " + context.backend.info().id, "Mask sparsity, %",
             "Speed-up over dense"};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/stage_kind.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 

@@ -12,8 +12,8 @@ const StageSpec& track_spec() {
         .default_value = "robust",
         .help =
             "robust finds a point again after it was hidden; fast is Lucas-Kanade, which loses it for good; "
-            "model runs your own network",
-        .choices = {"robust", "fast", "model"}},
+            "opencv is OpenCV's Lucas-Kanade, on the CPU; model runs your own network",
+        .choices = {kTrackMethodNames.begin(), kTrackMethodNames.end()}},
        {.name = "model",
         .label = "Network",
         .type = ParameterType::file,
@@ -41,8 +41,8 @@ const StageSpec& track_spec() {
 }
 
 TrackSettings TrackSettings::from(const Settings& settings) {
-  return {settings.text("method") == "fast" ? TrackMethod::fast : TrackMethod::robust,
-          settings.integer("chunk"), settings.text("compile") == "per-count"};
+  return {settings.choice<TrackMethod>("method"), settings.integer("chunk"),
+          settings.is("compile", "per-count")};
 }
 
 }  // namespace phaselens

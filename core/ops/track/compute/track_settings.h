@@ -6,7 +6,8 @@ namespace phaselens {
 
 const StageSpec& track_spec();
 
-enum class TrackMethod : std::uint8_t { fast, robust };
+enum class TrackMethod : std::uint8_t { robust, fast, opencv, model };
+inline constexpr std::array kTrackMethodNames{"robust", "fast", "opencv", "model"};
 
 struct TrackSettings {
   TrackMethod method = TrackMethod::robust;
@@ -15,7 +16,7 @@ struct TrackSettings {
 
   static TrackSettings from(const Settings& settings);
 
-  std::string_view method_name() const { return method == TrackMethod::fast ? "fast" : "robust"; }
+  std::string_view method_name() const { return kTrackMethodNames[static_cast<std::size_t>(method)]; }
 
   // Calls launch(first, count) for each chunk of `points`.
   template <class Launch>

@@ -1,12 +1,17 @@
-#include "core/ops/filter/task/filter_kind.h"
+#include "core/ops/filter/filter.h"
 
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
+#include "core/base/error.h"
+#include "core/media/resize.h"
+#include "core/ops/depth/task/depth_source.h"
 #include "core/ops/filter/task/filter_inputs.h"
 #include "core/ops/filter/task/filter_output.h"
 #include "core/ops/filter/task/filter_view.h"
+#include "core/ops/filter/task/opencv_filter.h"
 
 namespace phaselens {
 namespace {
@@ -57,16 +62,28 @@ class FilterTask final : public StageTask {
         stage_(job_, context.frames, inputs_.feed(),
                [this](int frame, const FilterInput& input, const FilterResult& result) {
                  take(frame, input, result);
-               }) {}
+               }) {
+    if (context.is_read && (inputs_.has_values() || !job_.is_normalised))
+      throw Error(
+          "A later stage can read only a filtered picture, and not depth, values or plain sums. Have it read "
+          "the source.");
+    if (inputs_.depth() == nullptr) return;
+    if (!job_.is_normalised)
+      throw Error("Plain sums of depth are not metres. Turn Plain sums (--unnormalized) off.");
+    inputs_.depth()->expect_refined(context);
+  }
 
   Stage& stage() override { return stage_; }
   std::vector<std::string> files() const override { return inputs_.files(); }
 
-  StageReport finish(FrameRange /*frames_done*/) override {
+  StageReport finish(FrameRange frames_done) override {
     if (output_) output_->commit();
-    StageReport report{.warnings = unused_settings(settings_)};
-    if (job_.method == FilterMethod::bilateral) {
-      report.lines = fmt::format("Filter   bilateral, radius {}\n", job_.radius);
+    StageReport report =
+        inputs_.depth() != nullptr ? inputs_.depth()->finish_refined(frames_done) : StageReport();
+    const std::string depth_lines = std::exchange(report.lines, {});
+    std::ranges::move(unused_settings(settings_), std::back_inserter(report.warnings));
+    if (job_.method != FilterMethod::lattice) {
+      report.lines = fmt::format("Filter   {}, radius {}\n", job_.method_name(), job_.radius);
     } else if (!vertices_.empty()) {
       report.figures.push_back(vertex_figure(mean_of(vertices_)));
       report.per_frame["vertices_per_frame"] = vertices_;
@@ -78,12 +95,13 @@ class FilterTask final : public StageTask {
       report.lines += fmt::format("Energy   S'W(1-S) is {} a frame\n", report.figures.back().text);
     }
     if (output_) report.lines += fmt::format("Wrote    {}\n", context_.out);
+    report.lines += depth_lines;
     return report;
   }
 
  private:
   std::unique_ptr<FilterOutput> open_output() const {
-    if (context_.out.empty()) return nullptr;
+    if (context_.out.empty() || inputs_.depth() != nullptr) return nullptr;
     std::vector<std::string> read = context_.clip.files();
     for (const std::vector<std::string>& more : {inputs_.files(), settings_.files()})
       read.insert(read.end(), more.begin(), more.end());
@@ -92,23 +110,26 @@ class FilterTask final : public StageTask {
 
   FilterJob make_job() const {
     FilterJob job = filter_job(settings_);
-    job.with_energy = inputs_.has_values();
+    job.with_energy = inputs_.has_values() && inputs_.depth() == nullptr;
     job.is_rounded = !inputs_.has_values() && job.is_normalised && !context_.on_result &&
                      !(output_ && output_->takes_floats());
-    job.is_read_back = output_ || context_.on_result;
+    job.is_read_back = output_ || context_.on_result ||
+                       (inputs_.depth() != nullptr && inputs_.depth()->needs_refined(context_));
     job.guide_name = inputs_.guide_name();
     return job;
   }
 
   void take(int frame, const FilterInput& input, const FilterResult& result) {
-    if (context_.on_result) {
+    if (inputs_.depth() != nullptr) {
+      inputs_.depth()->take_refined(packed_view(result.pixels.floats, result.pixels.size()));
+    } else if (context_.on_result) {
       FrameResult shown = view_.show(frame, input, result.pixels);
       if (job_.method == FilterMethod::lattice) shown.figures.push_back(vertex_figure(result.vertices));
       if (job_.with_energy) shown.figures.push_back(energy_figure("energy", result.energy));
       context_.on_result(std::move(shown));
     }
-    // A repeat gives the same again.
-    if (frame - context_.frames.begin < std::ssize(vertices_)) return;
+    // A repeat gives the same again, and a preview is never reported on.
+    if (context_.purpose == Purpose::preview || frame - context_.frames.begin < std::ssize(vertices_)) return;
     vertices_.push_back(result.vertices);
     energies_.push_back(result.energy);
     if (!output_) return;
@@ -132,16 +153,20 @@ class FilterTask final : public StageTask {
 
 }  // namespace
 
-const StageKind& filter_kind() {
-  static const StageKind kind{
+const Operator& filter_operator() {
+  static const Operator description{
       .spec = filter_spec(),
       .help = "Smooth a picture or values while keeping edges, and time it",
       .out_help = "Writes the result: .png, .npy, a video, or a folder of PNGs",
       .outputs = {{"Filtered picture as PNG", ".png"}, {"Filter's result as .npy", ".npy"}},
+      .takes = {"depth"},
+      .gives = "picture",
+      .cures = {{"allocation", "table", "", "device", "Keep the table on the device"}},
+      .add_methods = add_opencv_filter,
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<FilterTask>(settings, context);
       }};
-  return kind;
+  return description;
 }
 
 }  // namespace phaselens

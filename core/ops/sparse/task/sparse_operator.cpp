@@ -1,7 +1,8 @@
-#include "core/ops/sparse/task/sparse_kind.h"
+#include "core/ops/sparse/sparse.h"
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "core/base/error.h"
@@ -12,6 +13,7 @@
 #include "core/ops/sparse/task/sparse_setup.h"
 #include "core/ops/sparse/task/sparse_spec.h"
 #include "core/ops/sparse/task/sparse_studies.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 namespace {
@@ -23,12 +25,12 @@ const Activity kWriteOutput{Phase::host, "output", "write tensor"};
 class SparseTask final : public StageTask {
  public:
   SparseTask(const Settings& settings, TaskContext context)
-      : settings_(settings), context_(std::move(context)) {
-    const SparseSetup setup(settings, context_.clip);
-    auto [job, masks] = settings.is_on("dense") ? SparseSetup::Masked{setup.dense_job(), nullptr}
-                                                : setup.masked_job(context_.networks);
+      : params_(settings), context_(std::move(context)) {
+    const SparseSetup setup(params_, context_.clip);
+    auto [job, masks] = params_.is_dense ? SparseSetup::Masked{setup.dense_job(), nullptr}
+                                         : setup.masked_job(context_.networks);
     masks_ = std::move(masks);
-    job.is_timed = !context_.on_result;
+    job.is_timed = context_.purpose == Purpose::measure;
     if (!context_.out.empty()) job.read_back = SparseReadBack::output;
     if (context_.on_result) job.read_back = SparseReadBack::everything;
     SparseStage::Links links = make_links(job);
@@ -105,7 +107,7 @@ class SparseTask final : public StageTask {
     const std::size_t item = frame - context_.frames.begin;
     active_blocks_.resize(std::max(active_blocks_.size(), item + 1));
     active_blocks_[item] = result.active_blocks;
-    if (context_.on_result) context_.on_result(show_sparse(frame, result, stage_->job(), settings_));
+    if (context_.on_result) context_.on_result(show_sparse(frame, result, stage_->job(), params_));
     if (!file_) return;
     const ScopedSpan span(context_.recorder, kWriteOutput);
     const std::string_view bytes(reinterpret_cast<const char*>(result.output.data()),
@@ -130,14 +132,13 @@ class SparseTask final : public StageTask {
     report.per_frame["active_blocks"] = active_blocks_;
     if (!masks_) return;
     report.warnings = masks_->warnings();
-    if (mean == 0 && settings_.text("mask") != "brush") {
-      report.warnings.push_back(
-          fmt::format("{}: no block was active on any frame. Masks run from 0 to 1, or black to white.",
-                      settings_.text("mask")));
+    if (mean == 0 && !params_.has_brush_mask()) {
+      report.warnings.push_back(fmt::format(
+          "{}: no block was active on any frame. Masks run from 0 to 1, or black to white.", params_.mask));
     }
   }
 
-  Settings settings_;
+  SparseParams params_;
   TaskContext context_;
   std::unique_ptr<MaskSource> masks_;
   std::optional<Frame> frame_before_;
@@ -147,20 +148,39 @@ class SparseTask final : public StageTask {
   std::vector<double> active_blocks_;  // for each frame
 };
 
+// One rectangle, for every frame.
+void set_sparsity(Settings& settings, double percent, Size picture, const ScratchFolder& folder) {
+  if (percent < 0 || percent > 100)
+    throw Error(fmt::format("sparsity cannot be swept to {}. Keep it from 0 to 100.", percent));
+  const std::string path = folder / "mask.npy";
+  const double side = std::sqrt(1 - percent / 100);
+  Image<float> mask(picture);
+  for (int y = 0; y < std::lround(side * picture.height); ++y)
+    std::fill_n(mask.view().row(y), std::lround(side * picture.width), 1.0F);
+  OutputFile file(path);
+  file.write(
+      npy_header({1, static_cast<std::size_t>(picture.height), static_cast<std::size_t>(picture.width)}));
+  file.write({reinterpret_cast<const char*>(mask.pixels().data()), mask.pixels().size() * sizeof(float)});
+  file.commit();
+  settings.set("mask", path);
+}
+
 }  // namespace
 
-const StageKind& sparse_kind() {
-  static const StageKind kind{
+const Operator& sparse_operator() {
+  static const Operator description{
       .spec = sparse_spec(),
       .help = "Convolve only the blocks that a mask marks, and time it",
       .out_help = "Writes the output, as a .npy of [N, C, H, W]",
       .outputs = {{"Convolved tensor as .npy", ".npy"}},
       .studies = {{"versus-dense", "Sparse against dense", study_versus_dense},
                   {"sweep", "Speed-up against sparsity", study_sweep}},
+      .cures = {{"sync-stall", "mask-sync", "", "device", "Keep the mask's indices on the device"}},
+      .sweep_axes = {{"sparsity", "sparsity, %", {0, 25, 50, 75, 90, 97}, set_sparsity}},
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<SparseTask>(settings, context);
       }};
-  return kind;
+  return description;
 }
 
 }  // namespace phaselens

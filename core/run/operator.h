@@ -3,13 +3,27 @@
 #include <map>
 #include <span>
 
+#include "core/base/tracks.h"
+#include "core/formats/scratch_folder.h"
 #include "core/inference/network_host.h"
 #include "core/media/clip.h"
-#include "core/pipeline/stage.h"
+#include "core/pipeline/forward_stage.h"
 #include "core/profile/plot.h"
 #include "core/run/frame_result.h"
+#include "core/run/shared_state.h"
 
 namespace phaselens {
+
+enum class Purpose : std::uint8_t {
+  measure,      // its times are shown, so nothing may disturb it
+  preview,      // makes the pictures of the frame on show
+  export_file,  // makes results to be kept or checked
+};
+
+// Gets each sample once in a repeat, on the driving thread. `query` is an index into the points.
+using SampleSink = std::function<void(int query, int frame, const TrackSample& sample)>;
+
+class StageTask;
 
 struct StageReport {
   // For the terminal, each led by a word padded to nine columns.
@@ -26,15 +40,25 @@ struct StageReport {
 struct TaskContext {
   const Clip& clip;
   FrameRange frames;
+  Purpose purpose;
   Recorder& recorder;
+  NetworkHost networks;
+  SharedState& shared;
   // Where results go; the ending picks the format. Empty for nowhere.
   std::string out = {};
-  // Gets each frame's result on the driving thread. Such a run is for showing, and its times are not used.
+  // If set, gets each frame's result on the driving thread.
   std::function<void(FrameResult)> on_result = {};
-  NetworkHost networks{recorder};
+  // The task whose result it reads; null for the source.
+  StageTask* input = nullptr;
+  // Whether a later stage reads its result.
+  bool is_read = false;
+  // For an operator that reads points.
+  std::span<const Query> points = {};
+  SampleSink on_sample = {};
 };
 
-// A stage together with the files that it reads and writes. It may be run several times.
+// A stage together with the files that it reads and writes. It may be run several times, and a preview
+// runs it on any one of its frames.
 class StageTask {
  public:
   virtual ~StageTask() = default;
@@ -68,8 +92,26 @@ struct OutputFormat {
   std::string ending;  // ".png"
 };
 
+// For a finding, a setting to move away from a value.
+struct Cure {
+  std::string finding;  // empty if it helps whatever the trouble is
+  std::string setting;
+  std::string from;  // empty for any value
+  std::string to;
+  std::string title;
+};
+
+// Something that can be varied, and the values to try unless others are given.
+struct SweepAxis {
+  std::string name;
+  std::string label;
+  std::vector<double> values;
+  // For an operator's own axis that is no plain setting. Files that it needs go in the folder.
+  void (*apply)(Settings&, double value, Size picture, const ScratchFolder&) = nullptr;
+};
+
 // All that the command line, the window and recordings know about an operator.
-struct StageKind {
+struct Operator {
   // Its id is the command's name.
   const StageSpec& spec;
   std::string help;
@@ -81,14 +123,23 @@ struct StageKind {
   // What the window offers to export of the frame on show.
   std::vector<OutputFormat> outputs = {};
   std::vector<Study> studies = {};
-  // Throws Error if the settings do not suit the clip. The window calls it for every picture, so it is quick.
+  // The command then takes --queries or --grid, and writes the samples. Without points it does not run.
+  bool reads_points = false;
+  // Stages chain where one takes what another gives, such as "picture".
+  std::vector<std::string> takes = {};
+  std::string gives = {};
+  std::vector<Cure> cures = {};
+  std::vector<SweepAxis> sweep_axes = {};
+  // Adds the methods that need more libraries than the self-test has.
+  void (*add_methods)(MethodRegistry&) = nullptr;
+  // Changes settings that make no sense while a clip plays.
+  void (*suit_playback)(Settings&) = nullptr;
+  // Throws Error if the settings do not suit the clip.
   std::unique_ptr<StageTask> (*make_task)(const Settings&, const TaskContext&) = nullptr;
+
+  bool can_read(const Operator& earlier) const {
+    return &earlier != this && std::ranges::count(takes, earlier.gives) > 0;
+  }
 };
-
-// Every stage but tracking, whose points are edited and kept apart. In the window's order.
-std::span<const StageKind* const> stage_kinds();
-
-// Null if there is none.
-const StageKind* find_stage_kind(std::string_view id);
 
 }  // namespace phaselens

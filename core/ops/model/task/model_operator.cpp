@@ -1,4 +1,4 @@
-#include "core/ops/model/task/model_kind.h"
+#include "core/ops/model/model.h"
 
 #include "core/base/error.h"
 #include "core/ops/model/task/adapter.h"
@@ -35,8 +35,8 @@ int require_length(const TaskContext& context) {
               ": a live stream has no end, and this needs one. Give it, as in --frames 0:300.");
 }
 
-const StageKind& model_kind() {
-  static const StageKind kind{
+const Operator& model_operator() {
+  static const Operator description{
       .spec = model_spec(),
       .help = "Run your own ONNX network, and time its nodes",
       .leading_setting = "model",
@@ -44,8 +44,9 @@ const StageKind& model_kind() {
           "Writes the network's output as .npy; a classifier's top five as .csv or .json; or dense "
           "output as it is drawn, as .png or a folder of PNGs",
       .outputs = {{"Network's output as .npy", ".npy"}},
+      .takes = {"picture"},
       .make_task = make_task};
-  return kind;
+  return description;
 }
 
 }  // namespace phaselens

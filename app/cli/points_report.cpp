@@ -10,15 +10,6 @@
 namespace phaselens {
 namespace {
 
-std::vector<Query> grid_queries(Size picture, int side, int frame) {
-  const Region whole{0, 0, static_cast<float>(picture.width), static_cast<float>(picture.height)};
-  std::vector<Query> queries;
-  for (const Anchor& anchor : grid_anchors(whole, side, frame)) {
-    queries.push_back({std::to_string(queries.size()), anchor});
-  }
-  return queries;
-}
-
 double visible_percent(const std::vector<Track>& tracks, FrameRange frames) {
   double visible = 0;
   for (const Track& track : tracks) {
@@ -30,25 +21,14 @@ double visible_percent(const std::vector<Track>& tracks, FrameRange frames) {
 
 }  // namespace
 
-void track_command(const PipelineFlags& flags, const TrackFlags& track) {
-  PipelineCommand command(flags, {track.queries, track.truth}, {track.out});
-  Setup& setup = command.setup();
-  setup.track = track.settings;
-  {
-    const ScopedSpan span(command.recorder(), {Phase::setup, "track", "read points"});
-    setup.queries = track.grid > 0 ? grid_queries(command.clip().size, track.grid, setup.frames.begin)
-                                   : read_queries_csv(track.queries, command.clip(), setup.frames);
-  }
-  run_tracking(command, track.truth, track.out);
-}
-
-void run_tracking(PipelineCommand& command, const std::string& truth_path, const std::string& out_path) {
+void run_with_points(PipelineCommand& command, const Settings& settings, const std::string& truth_path,
+                     const std::string& out_path) {
   const ClipInfo& clip = command.clip();
   std::optional<OutputFile> out;
   if (!out_path.empty()) out.emplace(out_path);
   std::vector<NamedTrack> truth;
   if (!truth_path.empty()) {
-    const ScopedSpan span(command.recorder(), {Phase::setup, "track", "read truth"});
+    const ScopedSpan span(command.recorder(), {Phase::setup, Label(settings.spec().id), "read truth"});
     truth = read_tracks_csv(truth_path, clip);
   }
   if (!command.run("Tracking")) return;
@@ -58,15 +38,14 @@ void run_tracking(PipelineCommand& command, const std::string& truth_path, const
   const std::vector<const Track*> results = pointers_to(tracks);
   if (out) {
     write_tracks_csv(*out, queries, results,
-                     clip.is_live
-                         ? TrackColumn()
-                         : read_under_tracks(command.input(), command.backend(), command.setup().stages,
-                                             frames, results, {command.stop()}));
+                     clip.is_live ? TrackColumn()
+                                  : read_under_points(command.runner(), command.input(), command.setup(),
+                                                      results, {command.stop()}));
     out->commit();
   }
   std::string lines = fmt::format("Tracks   {} through {} by the {} method; visible {:.0f}% of the time\n",
                                   counted(std::ssize(queries), "point"), counted(frames.count(), "frame"),
-                                  command.setup().track.text("method"), visible_percent(tracks, frames));
+                                  settings.text("method"), visible_percent(tracks, frames));
   SummarySections sections;
   if (const auto metrics = score_tracks(queries, results, truth, clip.size, frames)) {
     lines += fmt::format("Accuracy {}\n", describe_metrics(*metrics));

@@ -1,10 +1,11 @@
-#include "core/ops/preprocess/task/preprocess_kind.h"
+#include "core/ops/preprocess/preprocess.h"
 
 #include <fmt/core.h>
 
 #include "core/base/error.h"
 #include "core/ops/preprocess/compute/preprocess_stage.h"
 #include "core/ops/preprocess/task/tensor_file.h"
+#include "core/run/operator.h"
 
 namespace phaselens {
 namespace {
@@ -90,16 +91,19 @@ class PreprocessTask final : public StageTask {
 
 }  // namespace
 
-const StageKind& preprocess_kind() {
-  static const StageKind kind{
+const Operator& preprocess_operator() {
+  static const Operator description{
       .spec = preprocess_spec(),
       .help = "Resize, crop and normalise, and time it",
       .out_help = "Writes the tensor, as .npy",
       .outputs = {{"Tensor as .npy", ".npy"}},
+      .takes = {"picture"},
+      .cures = {{"", "fusion", "", "fused", "Fuse the preprocessing"}},
+      .suit_playback = [](Settings& settings) { settings.set("clips", "0"); },
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<PreprocessTask>(for_context(settings, context), context);
       }};
-  return kind;
+  return description;
 }
 
 }  // namespace phaselens

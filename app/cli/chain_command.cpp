@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/terminal.h"
+#include "core/formats/points_csv.h"
+#include "core/formats/text_report.h"
+
+namespace phaselens {
+namespace {
+
+std::vector<Query> grid_queries(Size picture, int side, int frame) {
+  const Region whole{0, 0, static_cast<float>(picture.width), static_cast<float>(picture.height)};
+  std::vector<Query> queries;
+  for (const Anchor& anchor : grid_anchors(whole, side, frame)) {
+    queries.push_back({std::to_string(queries.size()), anchor});
+  }
+  return queries;
+}
+
+void run_study(PipelineCommand& command, const PipelineFlags& flags, const StageFlags& stage) {
+  const Study& study = *std::ranges::find(stage.own.studies, stage.study, &Study::id);
+  Plot plot;
+  command.runner().measure_on(flags.device, flags.stop, [&](Backend& backend) {
+    ProgressLine progress(study.title);
+    plot = study.run({command.input(), command.setup().frames.begin, stage.settings, flags.settings, backend,
+                      flags.stop, [&](double fraction) { progress.show(fraction); }});
+  });
+  fmt::print("{}", describe_plot(plot));
+}
+
+std::vector<Query> read_points(PipelineCommand& command, const StageFlags& stage) {
+  const ScopedSpan span(command.recorder(), {Phase::setup, Label(stage.own.spec.id), "read points"});
+  const FrameRange frames = command.setup().frames;
+  return stage.points.grid > 0 ? grid_queries(command.clip().size, stage.points.grid, frames.begin)
+                               : read_queries_csv(stage.points.queries, command.clip(), frames);
+}
+
+}  // namespace
+
+void chain_command(Runner& runner, const PipelineFlags& flags, std::span<const StageFlags> stages) {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  for (const StageFlags& stage : stages) {
+    std::ranges::move(stage.settings.files(), std::back_inserter(inputs));
+    inputs.insert(inputs.end(), {stage.points.queries, stage.points.truth});
+    outputs.push_back(stage.out);
+  }
+  PipelineCommand command(runner, flags, std::move(inputs), std::move(outputs));
+  if (!stages.front().study.empty()) {
+    run_study(command, flags, stages.front());
+    return;
+  }
+  Setup& setup = command.setup();
+  const StageFlags* with_points = nullptr;
+  for (const StageFlags& stage : stages) {
+    const std::string& id = stage.own.spec.id;
+    if (!setup.stages.empty()) setup.inputs[id] = setup.stages.back().spec().id;
+    setup.stages.push_back(stage.settings);
+    if (stage.own.reads_points) with_points = &stage;
+    if (!stage.own.reads_points) command.send_output(id, stage.out);
+  }
+  if (with_points != nullptr) {
+    setup.queries = read_points(command, *with_points);
+    run_with_points(command, with_points->settings, with_points->points.truth, with_points->out);
+  } else if (command.run(stages.back().own.spec.title)) {
+    command.finish();
+  }
+}
+
+}  // namespace phaselens

@@ -1,0 +1,177 @@
+// The command line: which flags each command takes, and what the exit status means.
+
+#include "app/cli/command_line.h"
+
+#include "app/cli/chain_parser.h"
+#include "app/cli/shared_flags.h"
+#include "app/selftest/selftest.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/run/experiments/cases.h"
+
+namespace phaselens {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+constexpr int kInterrupted = 130;
+void add_rerun(CLI::App& app, Runner& runner, PipelineFlags& flags, RerunFlags& rerun) {
+  CLI::App& command = *app.add_subcommand("run", "Run a recording's pipeline again");
+  command.add_option("recording", rerun.recording, "A .phaselens file")->required()->type_name("RECORDING");
+  command.add_option("--input", rerun.input, "Where its input is now, if it has moved")->type_name("INPUT");
+  add_pipeline_flags(command, flags);
+  command.add_option("--out", rerun.out, "Writes the tracks, or else the stage's output")->type_name("PATH");
+  command.callback([&] {
+    for (const Parameter& parameter : pipeline_spec().parameters) {
+      if (command.count("--" + parameter.name) > 0) rerun.overridden.push_back(parameter.name);
+    }
+    check_pipeline_flags(flags);
+    rerun.has_repeat = command.count("--repeat") > 0;
+    rerun_command(runner, flags, rerun);
+  });
+}
+
+void add_saved_run_commands(CLI::App& app, SavedRunFlags& flags, bool& passed) {
+  constexpr const char* kFileHelp = "A recording, or a trace from PyTorch, Nsight Systems or ONNX Runtime";
+  CLI::App& report = *app.add_subcommand("report", "Print the summary of a recording or a trace");
+  CLI::App& write = *app.add_subcommand("export", "Write a recording or a trace in other forms");
+  CLI::App& compare = *app.add_subcommand("compare", "Compare two runs, phase by phase and kernel by kernel");
+  for (CLI::App* command : {&report, &write, &compare})
+    command->add_option("file", flags.file, kFileHelp)->required()->type_name("FILE");
+  for (CLI::App* command : {&report, &compare}) command->add_flag("--json", flags.json, "Prints JSON");
+  for (CLI::App* command : {&report, &write}) {
+    command->add_option("--run", flags.run, "Which of a window's runs, counted from 0")
+        ->check(CLI::NonNegativeNumber)
+        ->option_text("N");
+  }
+  report.callback([&] { report_command(flags); });
+
+  add_frames(write, flags.frames);
+  CLI::App& outputs = *write.add_option_group("Outputs");
+  outputs.add_option("--timings", flags.timings, "A row for each step")->type_name("CSV");
+  outputs.add_option("--spans", flags.spans, "A row for each span")->type_name("CSV");
+  outputs.add_option("--tracks", flags.tracks, "A row for each point on each frame")->type_name("CSV");
+  outputs.add_option("--trace", flags.trace, "A Chrome trace, which Perfetto opens")->type_name("JSON");
+  outputs.add_option("--html", flags.html, "A report on one page")->type_name("FILE");
+  outputs.require_option(1, 0);
+  write.callback([&] { export_command(flags); });
+
+  compare.add_option("other", flags.other_file, "The run after the change")->required()->type_name("FILE");
+  compare
+      .add_option("--fail-slower", flags.fail_slower,
+                  "Exits with 1 if the second is measurably slower by more than this")
+      ->check(CLI::NonNegativeNumber)
+      ->option_text("PERCENT");
+  compare.callback([&] { passed = compare_command(flags); });
+}
+
+void add_case(CLI::App& app, Runner& runner, PipelineFlags& flags, std::string& name, bool& json) {
+  CLI::App& command = *app.add_subcommand("case", "Measure a well-known trouble before and after its cure");
+  std::vector<std::string> names(cases().size());
+  std::ranges::transform(cases(), names.begin(), &Case::name);
+  command.add_option("name", name, "Which one")
+      ->required()
+      ->check(CLI::IsMember(names))
+      ->option_text(join(names, "|"));
+  add_device(command, flags.device, "auto, cpu, cuda[:N] or opencl[:N]");
+  command.add_flag("--json", json, "Prints both summaries as JSON");
+  command.callback([&] { case_command(runner, name, flags.device, json, flags.stop); });
+}
+
+void add_sample(CLI::App& app, std::string& folder, SampleOptions& sample) {
+  CLI::App& command = *app.add_subcommand("sample", "Write the built-in scene with its ground truth");
+  command.add_option("folder", folder, "Where to write it")->required()->type_name("DIR");
+  const auto add_number = [&](const std::string& name, auto& value, int least, int most,
+                              const std::string& help) {
+    command.add_option(name, value, help)
+        ->check(CLI::Range(least, most))
+        ->option_text("N=" + std::to_string(value));
+  };
+  add_number("--width", sample.scene.size.width, 16, 8192, "In pixels");
+  add_number("--height", sample.scene.size.height, 16, 8192, "In pixels");
+  add_number("--length", sample.scene.frames, 1, 100'000, "In frames");
+  add_number("--points", sample.queries, 1, 10'000, "How many queries");
+  add_number("--seed", sample.scene.seed, 0, 1'000'000'000, "Varies textures, layout and motion");
+  command.add_flag_callback("--no-depth", [&] { sample.with_depth = false; }, "Leaves the depth frames out");
+  command.callback([&] { sample_command(folder, sample); });
+}
+
+int run(std::vector<std::string> arguments, Runner& runner, const std::stop_token& stop) {
+  PipelineFlags flags;
+  flags.stop = stop;
+  std::string path;
+  bool json = false;
+  bool passed = true;
+
+  CLI::App app("PhaseLens runs vision work on a GPU or the CPU, and shows where the time goes.", "phaselens");
+  app.set_version_flag("--version", "phaselens " PHASELENS_VERSION);
+  app.require_subcommand(0, 1);
+
+  CLI::App& devices = *app.add_subcommand("devices", "List the devices");
+  devices.add_flag("--json", json, "Prints JSON");
+  devices.callback([&] { devices_command(runner.catalog(), json); });
+
+  SampleOptions sample{.stop = flags.stop};
+  add_sample(app, path, sample);
+
+  CLI::App& probe = *app.add_subcommand("probe", "Print an input's frame count and size");
+  probe.add_option("file", path, kInputHelp)->required()->type_name("FILE");
+  probe.add_flag("--json", json, "Prints JSON");
+  double depth_scale = 0;
+  probe.add_option("--depth-scale", depth_scale, "Stored units to the metre, for a depth file")
+      ->check(CLI::PositiveNumber)
+      ->option_text("N");
+  probe.callback([&] { probe_command(path, depth_scale, json, flags.stop); });
+
+  CLI::App& decode = *app.add_subcommand("decode", "Decode only, and time it");
+  add_input(decode, flags);
+  decode.add_option("--out", path, "Writes the frames as 000000.png ...")->type_name("DIR");
+  decode.callback([&] {
+    check_pipeline_flags(flags);
+    decode_command(runner, flags, path);
+  });
+
+  ChainParser chain(app, runner.registry(), flags);
+
+  RerunFlags rerun;
+  add_rerun(app, runner, flags, rerun);
+  SavedRunFlags saved;
+  saved.stop = flags.stop;
+  add_saved_run_commands(app, saved, passed);
+  add_case(app, runner, flags, path, json);
+
+  SelfTestOptions selftest;
+  CLI::App& check = *app.add_subcommand("selftest", "Check and time every operator on every device");
+  add_device(check, selftest.device, "Only this one");
+  check.add_flag("--small", selftest.small, "Tiny problems and no timing, for slow checkers");
+  check.callback([&] { passed = run_selftest(selftest); });
+
+  try {
+    chain.parse(std::move(arguments));
+  } catch (const CLI::ParseError& error) {
+    return chain.last_parser().exit(error) == 0 ? 0 : kWrongUsage;
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kWrongUsage;
+  }
+  if (!chain.stages().empty()) chain_command(runner, flags, chain.stages());
+  if (std::fflush(stdout) != 0) throw Error("standard output cannot be written.");
+  return passed ? 0 : kFailed;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> arguments, const Registry& registry,
+                     const DeviceCatalog& devices, const std::stop_token& stop) try {
+  Runner runner(registry, devices);
+  return run(std::move(arguments), runner, stop);
+} catch (const Cancelled&) {
+  std::fputs("phaselens: cancelled.\n", stderr);
+  return kInterrupted;
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "phaselens: %s\n", explain(failure));
+  return kFailed;
+}
+
+}  // namespace phaselens

@@ -1,0 +1,70 @@
+#include "core/ops/depth/task/depth_results.h"
+
+#include "core/base/error.h"
+
+namespace phaselens {
+namespace {
+
+const Activity kScore{Phase::host, "depth", "score"};
+const Activity kWrite{Phase::host, "output", "write depth"};
+
+}  // namespace
+
+DepthResults::DepthResults(DepthParams params, TaskContext context, const DepthInputs& inputs)
+    : params_(std::move(params)), context_(std::move(context)), inputs_(inputs) {
+  if (params_.view == DepthView::error && !params_.is_scored())
+    throw Error(
+        "The error view needs true depth. Choose it as Truth (--truth), or thin a dense map (--sample).");
+  if (!context_.out.empty()) output_.emplace(params_, context_, inputs_);
+}
+
+void DepthResults::take(const Frame& frame, const DepthFrame& measured, const DenseDepth& dense) {
+  DepthFacts& facts = facts_[frame.index] = {measured.sparse.scale, measured.range};
+  if (measured.truth.metres.size().area() > 0) {
+    const ScopedSpan span(context_.recorder, kScore);
+    facts.score = score_depth(dense.metres, measured.truth.metres.view());
+  }
+  if (context_.on_result) context_.on_result(show(frame, measured, dense));
+  if (!output_) return;
+  const ScopedSpan span(context_.recorder, kWrite);
+  output_->write(frame, measured, dense);
+}
+
+void DepthResults::commit(FrameRange frames_done, StageReport& report) {
+  if (output_) output_->commit(frames_done, report);
+}
+
+// A video keeps its first frame's colours. Pictures in a folder may have nothing to do with each other.
+const DepthPalette& DepthResults::palette(const DepthFrame& measured) {
+  const ClipInfo& clip = context_.clip.info();
+  if (clip.frames == 1 || !clip.frame_files.empty()) return palette_.emplace(measured.sparse.metres);
+  try {
+    if (!palette_) palette_.emplace(inputs_.read_sparse(0, clip.size).metres);
+  } catch (const Error&) {
+    // Frames outside the range need not have depth.
+    palette_.emplace(measured.sparse.metres);
+  }
+  return *palette_;
+}
+
+FrameResult DepthResults::show(const Frame& frame, const DepthFrame& measured, const DenseDepth& dense) {
+  FrameResult result{frame.index, {dense.metres.data, dense.metres.data + frame.size().area()}};
+  result.readout = Image<float>(frame.size());
+  std::ranges::copy(result.output, result.readout.view().data);
+  result.readout_unit = "m";
+  result.point_column = "depth_m";
+  result.figures = depth_figures(facts_[frame.index]);
+  const DepthView view = params_.view;
+  const double opacity = params_.opacity;
+  if (view == DepthView::sparse) show_samples(measured.sparse.metres, palette(measured), result);
+  // A rendered video has no cloud, and shows this in its place.
+  if (view == DepthView::dense || view == DepthView::cloud)
+    show_depth(dense.metres, palette(measured), opacity, result);
+  if (view == DepthView::confidence) show_confidence(dense.confidence, opacity, result);
+  if (view == DepthView::error) show_error(dense.metres, measured.truth.metres, opacity, result);
+  if (view == DepthView::cloud)
+    show_cloud(unproject(dense, frame, inputs_.intrinsics(frame.index, frame.size())), frame.size(), result);
+  return result;
+}
+
+}  // namespace phaselens
