@@ -63,9 +63,7 @@ int main(int argc, char** argv) {
   window.show();
   const QString record = parser.value("record");
   if (!record.isEmpty()) window.autosaver().keep_in(record);
-  const QString file =
-      ui::file_to_start_with(parser.positionalArguments().value(0), record, workspace.registry());
-  file.isEmpty() ? ui::open_sample(workspace) : ui::open_path(workspace, file);
+  ui::open_at_start(workspace, parser.positionalArguments().value(0), record);
   window.offer_recovery();
   return QApplication::exec();
 }

@@ -9,13 +9,21 @@
 
 namespace phaselens {
 
-// Lets OpenCV use its own pool of so many threads, while it lives.
+// Lets OpenCV use its own pool of so many threads, until it ends.
 class OpenCvThreads {
  public:
-  explicit OpenCvThreads(int threads) { cv::setNumThreads(threads > 1 ? threads : 0); }
+  explicit OpenCvThreads(int threads) : threads_(threads) {}
   ~OpenCvThreads() { cv::setNumThreads(0); }
   OpenCvThreads(const OpenCvThreads&) = delete;
   OpenCvThreads& operator=(const OpenCvThreads&) = delete;
+
+  // Before each use, since another operator may have changed the pool. Changing it takes milliseconds.
+  void claim() const {
+    if (cv::getNumThreads() != threads_) cv::setNumThreads(threads_ > 1 ? threads_ : 0);
+  }
+
+ private:
+  int threads_;
 };
 
 cv::Mat wrap_pixels(Size size, int type, const void* data, std::ptrdiff_t stride);

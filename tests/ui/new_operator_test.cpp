@@ -1,6 +1,7 @@
 // A whole operator in one file, as docs/architecture.md describes, and all that follows from registering it.
 
 #include <fmt/core.h>
+#include <gtest/gtest.h>
 
 #include <QAction>
 #include <QCheckBox>

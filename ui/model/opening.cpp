@@ -99,6 +99,16 @@ Tasks::Sequel take_network(Workspace& workspace, const std::string& path) {
   };
 }
 
+QString file_to_start_with(const QString& file, const QString& recording, const Registry& registry) try {
+  if (!QFileInfo(recording).isFile()) return file;
+  const std::string input = restore(open_recording(recording.toStdString()), registry).input;
+  return file.isEmpty() || (!input.empty() && QFileInfo(QString::fromStdString(input)) == QFileInfo(file))
+             ? recording
+             : file;
+} catch (const Error&) {
+  return file;
+}
+
 }  // namespace
 
 QString sample_folder() {
@@ -158,14 +168,18 @@ void open_sample(Workspace& workspace) {
       });
 }
 
-QString file_to_start_with(const QString& file, const QString& recording, const Registry& registry) try {
-  if (!QFileInfo(recording).isFile()) return file;
-  const std::string input = restore(open_recording(recording.toStdString()), registry).input;
-  return file.isEmpty() || (!input.empty() && QFileInfo(QString::fromStdString(input)) == QFileInfo(file))
-             ? recording
-             : file;
-} catch (const Error&) {
-  return file;
+void open_at_start(Workspace& workspace, const QString& file, const QString& recording) {
+  const auto open = [&workspace](const QString& path) {
+    path.isEmpty() ? open_sample(workspace) : open_path(workspace, path);
+  };
+  if (recording.isEmpty()) {
+    open(file);
+    return;
+  }
+  workspace.tasks().start(
+      "Opening " + QFileInfo(recording).fileName(), [=, &workspace](const Progress&) -> Tasks::Sequel {
+        return std::bind_front(open, file_to_start_with(file, recording, workspace.registry()));
+      });
 }
 
 void load_queries(Workspace& workspace, const QString& path) {

@@ -14,9 +14,9 @@ QString sample_folder();
 void open_path(Workspace& workspace, const QString& path, const QString& moved_input = {});
 void open_sample(Workspace& workspace);
 
-// The recording that is to be kept, if it holds earlier work on the same file or no file is named. Otherwise
-// the file.
-QString file_to_start_with(const QString& file, const QString& recording, const Registry& registry);
+// Opens the recording that is to be kept, if it holds earlier work on the same file or no file is named.
+// Otherwise the file, or the sample.
+void open_at_start(Workspace& workspace, const QString& file, const QString& recording);
 
 void load_queries(Workspace& workspace, const QString& path);
 void load_reference(Workspace& workspace, const QString& path);

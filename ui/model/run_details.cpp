@@ -22,6 +22,11 @@ void RunDetails::set_wanted(bool is_wanted) {
   refresh_if_due();
 }
 
+void RunDetails::fail(const QString& message) {
+  is_working_ = false;
+  emit failed(message);
+}
+
 void RunDetails::refresh_if_due() {
   const RunRecord* run = log_.shown();
   if (run == nullptr && timeline_) {

@@ -25,9 +25,11 @@ class RunDetails : public QObject {
 
  signals:
   void changed();
+  void failed(const QString& message);
 
  private:
   void refresh_if_due();
+  void fail(const QString& message);
 
   const RunLog& log_;
   bool is_wanted_ = false;
@@ -37,7 +39,7 @@ class RunDetails : public QObject {
   std::shared_ptr<const Timeline> timeline_;
   std::vector<KernelRow> kernels_;
   QTimer rest_;
-  JobThread thread_;
+  JobThread thread_{failures_to(this, &RunDetails::fail)};
 };
 
 }  // namespace phaselens::ui

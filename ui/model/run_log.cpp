@@ -1,5 +1,6 @@
 #include "ui/model/run_log.h"
 
+#include "core/pipeline/pass_plan.h"
 #include "core/profile/findings.h"
 
 namespace phaselens::ui {

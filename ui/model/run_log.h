@@ -3,6 +3,7 @@
 #include <QObject>
 #include <memory>
 
+#include "core/formats/recording/recording.h"
 #include "core/profile/summary.h"
 #include "core/run/frame_result.h"
 #include "core/run/setup.h"

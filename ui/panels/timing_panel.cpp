@@ -31,6 +31,8 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
   lay_out(*corner, QBoxLayout::LeftToRight, {0, 2, 10, 2}, 8)->addWidget(runs_);
   setCornerWidget(corner);
 
+  connect(&details_, &RunDetails::failed, &workspace,
+          [&workspace](const QString& text) { emit workspace.message(Severity::error, text); });
   connect(runs_, &QComboBox::activated, &log, &RunLog::show);
   connect(&log, &RunLog::list_changed, this, &TimingPanel::list_runs);
   connect(this, &QTabWidget::currentChanged, &details_,

@@ -57,7 +57,7 @@ void Divider::paint(QPainter& painter, const QRectF& view) const {
 }
 
 std::pair<const StageSpec*, const Parameter*> Brush::target() const {
-  for (const auto& [settings, is_on] : workspace_.stages()) {
+  for (const auto& [settings, is_on, input] : workspace_.stages()) {
     for (const Parameter& parameter : settings.spec().parameters) {
       if (is_on && workspace_.clip() && parameter.type == ParameterType::strokes &&
           settings.applies(parameter))

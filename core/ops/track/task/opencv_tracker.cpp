@@ -34,7 +34,7 @@ class OpenCvTracker final : public PointTracker {
 
   void launch(const Frame& frame, int /*step*/, int started) override {
     if (started == 0) return;
-    const OpenCvThreads threads(threads_);
+    threads_.claim();
     std::swap(previous_, current_);
     {
       const ScopedSpan span(recorder_, kPyramid);
@@ -74,7 +74,7 @@ class OpenCvTracker final : public PointTracker {
   }
 
   TrackSettings settings_;
-  int threads_;
+  OpenCvThreads threads_;
   Recorder& recorder_;
   Size picture_;
   std::vector<TrackSeed> seeds_;
