@@ -24,7 +24,7 @@ class DepthStage final : public ForwardStage {
   // Before the run.
   void read_confidence() { job_.reads_confidence = true; }
   HandedDepth hand_on() { return completer_->hand_on(handoff()); }
-  // For the thread that reads ahead.
+  // For the thread that reads ahead. That starts before the device is known, and packs until it is.
   bool takes_packed_samples() const { return takes_packed_samples_; }
   void end_run() noexcept override { completer_.reset(); }
 
@@ -42,7 +42,7 @@ class DepthStage final : public ForwardStage {
   Supply supply_;
   Sink sink_;
   std::unique_ptr<DepthCompleter> completer_;
-  std::atomic<bool> takes_packed_samples_ = false;
+  std::atomic<bool> takes_packed_samples_ = true;
 };
 
 }  // namespace phaselens
