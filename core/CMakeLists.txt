@@ -32,16 +32,16 @@ target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig
   TIFF::TIFF phaselens_openexr)
 
 phaselens_sources(sources inference/*.cpp ops/*/task/*.cpp run/*.cpp)
+phaselens_sources(onnx_sources inference/onnx_*.cpp)
 if(ONNX_RUNTIME_INCLUDE_DIR)
   list(REMOVE_ITEM sources inference/session_absent.cpp)
   # Compiled but not linked, so that the build without it cannot break unseen.
   add_library(phaselens_onnx_absent OBJECT inference/session_absent.cpp)
-  set_source_files_properties(inference/onnx_api.cpp inference/onnx_session.cpp PROPERTIES
-    COMPILE_OPTIONS -isystem${ONNX_RUNTIME_INCLUDE_DIR})
+  set_source_files_properties(${onnx_sources} PROPERTIES COMPILE_OPTIONS -isystem${ONNX_RUNTIME_INCLUDE_DIR})
   set_source_files_properties(inference/onnx_api.cpp PROPERTIES
     COMPILE_DEFINITIONS PHASELENS_BUILT_WITH_ONNX_RUNTIME="${ONNX_RUNTIME_LIBRARY}")
 else()
-  list(REMOVE_ITEM sources inference/onnx_api.cpp inference/onnx_session.cpp)
+  list(REMOVE_ITEM sources ${onnx_sources})
 endif()
 add_library(phaselens_stages STATIC ${sources})
 set_source_files_properties(run/saved_setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")

@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
-# Fetches ONNX Runtime from conda-forge, unless there is one already or PHASELENS_ONNX is 0. It never fails, since
+# Fetches ONNX Runtime from conda-forge, unless there is one already or PHASELENS_ONNX is 0. That never fails, since
 # all else builds without it. With --find, it only prints the folder of its headers and the path of its library.
+# With --gpu, it fetches the GPU build and its CUDA libraries from PyPI, which the programs then prefer.
 set -uo pipefail
 shopt -s nullglob
 
 version=1.24.2
-fetched=${XDG_CACHE_HOME:-${HOME:-}/.cache}/phaselens/onnxruntime-$version
+cache=${XDG_CACHE_HOME:-${HOME:-}/.cache}/phaselens
+fetched=$cache/onnxruntime-$version
+gpu_build=$cache/onnxruntime-gpu
+gpu_package='onnxruntime-gpu[cuda,cudnn]==1.24.*'
 
 find_installed() {
   local root headers library
@@ -22,15 +26,19 @@ find_installed() {
   return 1
 }
 
+# Only libraries are taken from these packages, so the Python that is here need not be able to import them.
+pip_install() {
+  python3 -m pip --version || "$(dirname "$0")/dependencies.sh" pip || return
+  python3 -m pip install --no-compile --only-binary :all: --python-version 3.12 "$@"
+}
+
 # conda-forge's library needs GCC 14's libstdc++, and the programs have loaded the system's by then. Where that is
 # older, as on Debian 12, the library of the makers' own Python package takes its place. That has no headers.
 suit_library_to_system() {
   local problems
   problems=$(LD_PRELOAD=$(c++ -print-file-name=libstdc++.so.6) ldd "$fetched/lib/libonnxruntime.so.1" 2>&1)
   [[ $problems == *"not found"* ]] || return 0
-  python3 -m pip --version || "$(dirname "$0")/dependencies.sh" pip || return
-  python3 -m pip install --no-deps --no-compile --only-binary :all: --python-version 3.12 --target "$fetched/python" \
-    "onnxruntime==$version" || return
+  pip_install --no-deps --target "$fetched/python" "onnxruntime==$version" || return
   rm "$fetched"/lib/libonnxruntime.so* &&
     mv "$fetched/python/onnxruntime/capi/libonnxruntime.so.$version" "$fetched/lib/libonnxruntime.so.1" &&
     rm -r "$fetched/python"
@@ -41,11 +49,33 @@ fetch() {
     --channel conda-forge "onnxruntime-cpp=$version=*_cpu" && suit_library_to_system && touch "$fetched/complete"
 }
 
-if [[ ${1:-} == --find ]]; then
-  find_installed
-  exit 0
-fi
+# The programs never see half an installation.
+fetch_gpu_build() {
+  rm -rf "$gpu_build.part"
+  pip_install --target "$gpu_build.part" "$gpu_package" && rm -rf "$gpu_build" && mv "$gpu_build.part" "$gpu_build"
+}
+
+# It is too large to fetch unasked.
+advise_gpu_build() {
+  local library
+  library=${PHASELENS_ONNXRUNTIME:-$(find_installed | tail -n 1)}
+  [[ ! -d $gpu_build && ! -f $(dirname "$(readlink -m "${library:-/}")")/libonnxruntime_providers_cuda.so ]] || return 0
+  [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]] || return 0
+  echo "Networks will not use the NVIDIA card without ONNX Runtime's GPU build. To fetch it (2 GB): $0 --gpu" >&2
+}
+
+case ${1:-} in
+  --find)
+    find_installed
+    exit 0
+    ;;
+  --gpu)
+    fetch_gpu_build
+    exit
+    ;;
+esac
 [[ ${PHASELENS_ONNX:-} != 0 ]] || exit 0
+advise_gpu_build
 if [[ -n ${ONNXRUNTIME_ROOT:-} && $(find_installed) != "$(readlink -m "$ONNXRUNTIME_ROOT")"/* ]]; then
   echo "ONNXRUNTIME_ROOT is $ONNXRUNTIME_ROOT, but ONNX Runtime's include and lib folders are not there." >&2
 fi

@@ -11,6 +11,7 @@ enable_testing()
 include_directories(SYSTEM ${OPENCV_INCLUDE_DIR})
 
 include(cuda/standin/StandIn.cmake)
+include(onnx_gpu_stub/OnnxGpuStub.cmake)
 
 add_executable(phaselens-test-rtsp support/rtsp_server_main.cpp)
 target_link_libraries(phaselens-test-rtsp PRIVATE PkgConfig::RTSP_SERVER)

@@ -1,83 +1,56 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <mutex>
+#include <regex>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/thread_pool.h"
 #include "core/formats/scratch_folder.h"
-#include "core/inference/onnx_api.h"
-#include "core/inference/session.h"
+#include "core/inference/onnx_cuda.h"
 
 namespace phaselens {
 namespace {
 
-// Calls visit with a value of the type's C++ counterpart.
-template <class Visit>
-void with_type(ElementType type, const Visit& visit) {
-  switch (type) {
-    case ElementType::boolean: visit(bool{}); break;
-    case ElementType::uint8: visit(std::uint8_t{}); break;
-    case ElementType::int8: visit(std::int8_t{}); break;
-    case ElementType::uint16: visit(std::uint16_t{}); break;
-    case ElementType::int16: visit(std::int16_t{}); break;
-    case ElementType::int32: visit(std::int32_t{}); break;
-    case ElementType::int64: visit(std::int64_t{}); break;
-    case ElementType::float16: visit(Ort::Float16_t{}); break;
-    case ElementType::float64: visit(double{}); break;
-    default: break;
-  }
+ONNXTensorElementDataType to_onnx(ElementType type) { return static_cast<ONNXTensorElementDataType>(type); }
+
+Ort::Value wrap(const void* elements, ElementType type, const Dims& shape, std::size_t count,
+                const Ort::MemoryInfo& memory) {
+  return Ort::Value::CreateTensor(memory, const_cast<void*>(elements), count * element_bytes(type),
+                                  shape.data(), shape.size(), to_onnx(type));
 }
 
-template <class Element>
-Element to_element(float value) {
-  if constexpr (std::is_integral_v<Element>) {
-    using Limits = std::numeric_limits<Element>;
-    return static_cast<Element>(std::clamp<long long>(std::llround(value), Limits::min(), Limits::max()));
-  } else {
-    return Element(value);
-  }
-}
-
-Ort::Value to_value(const Tensor& tensor, ElementType type, const Ort::MemoryInfo& memory) {
+Ort::Value to_host_value(const Tensor& tensor, ElementType type, const Ort::MemoryInfo& memory) {
   const Dims& shape = tensor.shape;
-  if (type == ElementType::float32) {
-    return Ort::Value::CreateTensor(memory, const_cast<float*>(tensor.values.data()), tensor.values.size(),
-                                    shape.data(), shape.size());
-  }
-  Ort::Value value = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size(),
-                                              static_cast<ONNXTensorElementDataType>(type));
-  with_type(type, [&]<class Element>(Element) {
-    std::ranges::transform(tensor.values, value.GetTensorMutableData<Element>(), to_element<Element>);
-  });
+  if (type == ElementType::float32)
+    return wrap(tensor.values.data(), type, shape, tensor.values.size(), memory);
+  Ort::Value value =
+      Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size(), to_onnx(type));
+  floats_to_elements(tensor.values, type, value.GetTensorMutableRawData());
   return value;
 }
 
-Tensor to_tensor(Ort::Value value, bool is_read) {
+Tensor to_tensor(Ort::Value value, bool is_wanted, bool is_on_device) {
   if (!value.IsTensor()) return {};
   const Ort::TensorTypeAndShapeInfo facts = value.GetTensorTypeAndShapeInfo();
   const auto type = static_cast<ElementType>(facts.GetElementType());
   const std::size_t count = facts.GetElementCount();
-  if (!is_read) return {facts.GetShape()};
-  if (type == ElementType::float32) {
-    const auto owner = std::make_shared<Ort::Value>(std::move(value));
-    return {facts.GetShape(), {owner->GetTensorData<float>(), count}, false, owner};
-  }
-  const auto floats = std::make_shared<std::vector<float>>();
-  with_type(type, [&]<class Element>(Element) {
-    floats->resize(count);
-    std::transform(value.GetTensorData<Element>(), value.GetTensorData<Element>() + count, floats->begin(),
-                   [](Element element) { return static_cast<float>(element); });
-  });
-  return {facts.GetShape(), *floats, false, floats};
+  if (!is_wanted || count == 0 || element_bytes(type) == 0) return {facts.GetShape()};
+  const void* elements = value.GetTensorRawData();
+  if (!is_on_device && type != ElementType::float32)
+    return make_tensor(facts.GetShape(), elements_to_floats(elements, type, count));
+  const auto owner = std::make_shared<Ort::Value>(std::move(value));
+  if (is_on_device) return {facts.GetShape(), {}, owner, DeviceElements{elements, type}};
+  return {facts.GetShape(), {static_cast<const float*>(elements), count}, owner};
 }
 
 // ONNX Runtime's words, on one line and without the file's name again.
 std::string cause_of(const Ort::Exception& failure) {
   std::string_view text = failure.what();
+  // These stand between long lines of its source code.
+  static const std::regex cuda_failure(R"(CU[A-Z]+ failure -?\d+: [^;]*[^; ])");
+  if (std::cmatch found; std::regex_search(failure.what(), found, cuda_failure)) return found.str();
   constexpr std::string_view kLead = " failed:";
   if (text.starts_with("Load model from") && text.find(kLead) != std::string_view::npos)
     text.remove_prefix(text.find(kLead) + kLead.size());
@@ -118,12 +91,16 @@ class OnnxSession final : public Session {
     return ports;
   }
 
-  std::vector<Tensor> run(std::span<const Tensor> inputs, bool reads_outputs,
+  bool takes_on_device(std::size_t input) const override { return on_device_ && on_device_->inputs[input]; }
+
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const WantedOutputs& wanted, ReturnWhen when,
                           const std::stop_token& stop) override {
     try {
       Ort::RunOptions options;
+      if (when == ReturnWhen::launched)
+        options.AddConfigEntry("disable_synchronize_execution_providers", "1");
       const std::stop_callback on_stop(stop, [&] { options.SetTerminate(); });
-      return run_bound(inputs, reads_outputs, options);
+      return run_bound(inputs, wanted, options);
     } catch (const Ort::Exception& failure) {
       throw_if_stopped(stop);
       std::vector<std::string> shapes;
@@ -141,8 +118,9 @@ class OnnxSession final : public Session {
         read_node_times(session_.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get());
     profile_folder_.reset();
     if (!provider_.is_cuda || runs.empty()) return runs;
+    std::vector<std::string>& fallen_back = provider_.fallback_nodes.emplace();
     for (const NodeTime& node : runs.back()) {
-      if (node.is_on_cpu) provider_.fallback_nodes.emplace_back(node.name.text());
+      if (node.is_on_cpu) fallen_back.emplace_back(node.name.text());
     }
     return runs;
   }
@@ -158,43 +136,47 @@ class OnnxSession final : public Session {
   }
 
   void try_cuda(const SessionOptions& options) {
-    if (std::ranges::count(Ort::GetAvailableProviders(), "CUDAExecutionProvider") == 0) {
-      provider_.refusal = "this ONNX Runtime has none; set ONNXRUNTIME_ROOT to a GPU build";
-      return;
-    }
-    OrtCUDAProviderOptions cuda;
-    cuda.device_id = *options.cuda_device;
-    cuda.has_user_compute_stream = options.cuda_stream != nullptr ? 1 : 0;
-    cuda.user_compute_stream = options.cuda_stream;
     try {
       Ort::SessionOptions settings = settings_for(options);
-      settings.AppendExecutionProvider_CUDA(cuda);
-      session_ = {onnx_environment(), model_.path.c_str(), settings};
-      device_memory_ = {"Cuda", OrtArenaAllocator, cuda.device_id, OrtMemTypeDefault};
+      add_cuda_provider(settings, options);
+      Ort::Session session(onnx_environment(), model_.path.c_str(), settings);
+      device_memory_ = {"Cuda", OrtArenaAllocator, *options.cuda_device, OrtMemTypeDefault};
+      on_device_ = find_port_places(session, model_.signature);
+      session_ = std::move(session);
       provider_.is_cuda = true;
+    } catch (const Error& refusal) {
+      provider_.refusal = refusal.what();
     } catch (const Ort::Exception& failure) {
-      provider_.refusal = cause_of(failure);
+      provider_.refusal = cause_of(failure) + '.';
     }
   }
 
-  std::vector<Tensor> run_bound(std::span<const Tensor> inputs, bool reads_outputs,
+  Ort::Value to_value(const Tensor& tensor, std::size_t input) const {
+    const ElementType type = model_.signature.inputs[input].type;
+    if (!takes_on_device(input)) return to_host_value(tensor, type, host_memory_);
+    return wrap(tensor.on_device.value().data, type, tensor.shape,
+                static_cast<std::size_t>(count_elements(tensor.shape)), device_memory_);
+  }
+
+  bool gives_on_device(std::size_t output) const { return on_device_ && on_device_->outputs[output]; }
+
+  // The binding's own SynchronizeInputs and SynchronizeOutputs would wait for the whole device.
+  std::vector<Tensor> run_bound(std::span<const Tensor> inputs, const WantedOutputs& wanted,
                                 const Ort::RunOptions& options) {
+    const Signature& signature = model_.signature;
     Ort::IoBinding binding(session_);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Port& port = model_.signature.inputs[i];
-      binding.BindInput(port.name.c_str(), to_value(inputs[i], port.type,
-                                                    inputs[i].is_on_device ? device_memory_ : host_memory_));
-    }
-    for (const Port& port : model_.signature.outputs)
-      binding.BindOutput(port.name.c_str(),
-                         provider_.is_cuda && !reads_outputs ? device_memory_ : host_memory_);
-    // Copies from the host do not go through the stream.
-    if (provider_.is_cuda && !std::ranges::all_of(inputs, &Tensor::is_on_device)) binding.SynchronizeInputs();
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      binding.BindInput(signature.inputs[i].name.c_str(), to_value(inputs[i], i));
+    for (std::size_t i = 0; i < signature.outputs.size(); ++i)
+      binding.BindOutput(signature.outputs[i].name.c_str(),
+                         gives_on_device(i) ? device_memory_ : host_memory_);
     session_.Run(options, binding);
-    if (provider_.is_cuda) binding.SynchronizeOutputs();
     std::vector<Tensor> results;
-    for (Ort::Value& value : binding.GetOutputValues())
-      results.push_back(to_tensor(std::move(value), reads_outputs));
+    for (Ort::Value& value : binding.GetOutputValues()) {
+      const std::size_t i = results.size();
+      const bool is_wanted = std::ranges::count(wanted.read, i) + std::ranges::count(wanted.carried, i) > 0;
+      results.push_back(to_tensor(std::move(value), is_wanted, gives_on_device(i)));
+    }
     return results;
   }
 
@@ -205,6 +187,7 @@ class OnnxSession final : public Session {
   std::optional<ScratchFolder> profile_folder_;
   Ort::MemoryInfo host_memory_ = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
   Ort::MemoryInfo device_memory_{nullptr};
+  std::optional<PortPlaces> on_device_;
   Ort::Session session_{nullptr};
 };
 

@@ -1,22 +1,12 @@
 #pragma once
 
-#include <memory>
-#include <span>
 #include <stop_token>
 
 #include "core/inference/model_file.h"
 #include "core/inference/node_times.h"
+#include "core/inference/tensor.h"
 
 namespace phaselens {
-
-// Values pass as floats, whatever type the graph has for them.
-struct Tensor {
-  Dims shape;
-  std::span<const float> values = {};
-  // The values are CUDA memory, which only a float32 input takes.
-  bool is_on_device = false;
-  std::shared_ptr<const void> owner = {};
-};
 
 struct SessionOptions {
   int threads = 0;  // 0 is one per core
@@ -33,10 +23,20 @@ struct Provider {
   // Why it is not, where a CUDA device was asked for.
   std::string refusal = {};
   // What the CUDA provider left to the CPU. Known once nodes have been timed.
-  std::vector<std::string> fallback_nodes = {};
+  std::optional<std::vector<std::string>> fallback_nodes = {};
 
   std::string_view name() const { return is_cuda ? "CUDA" : "CPU"; }
 };
+
+// Indexes into the signature's outputs. The others come with only their shapes.
+struct WantedOutputs {
+  // Their values are needed on the host.
+  std::vector<std::size_t> read = {};
+  // They go into a later run, and so stay where they were made.
+  std::vector<std::size_t> carried = {};
+};
+
+enum class ReturnWhen : std::uint8_t { done, launched };
 
 // A model loaded into ONNX Runtime. Any thread may run it. Failures throw Error, as ModelFile::fail does.
 class Session {
@@ -46,11 +46,13 @@ class Session {
   virtual Provider provider() const = 0;
   // With the shapes that ONNX Runtime has worked out.
   virtual std::vector<Port> outputs() const = 0;
+  // Even the CUDA provider reads some inputs on the host, such as sizes.
+  virtual bool takes_on_device(std::size_t input) const = 0;
 
-  // Both in the signature's order. It returns when the work is done. Unless they are read, outputs have only
-  // shapes, and stay on the device. Throws Cancelled if it is stopped.
-  virtual std::vector<Tensor> run(std::span<const Tensor> inputs, bool reads_outputs,
-                                  const std::stop_token& stop) = 0;
+  // Inputs and outputs are in the signature's order. It copies nothing: each input must be where it is taken,
+  // and each output stays where it is made. Throws Cancelled if it is stopped.
+  virtual std::vector<Tensor> run(std::span<const Tensor> inputs, const WantedOutputs& wanted,
+                                  ReturnWhen when, const std::stop_token& stop) = 0;
 
   // The nodes of each run so far. ONNX Runtime gives these only once, and times none after that.
   virtual std::vector<RunNodes> take_node_times() = 0;

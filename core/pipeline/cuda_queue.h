@@ -32,7 +32,8 @@ class CudaQueue {
   // These start their work and return.
   virtual void upload(const QueueBuffer& to, const QueueBuffer& from, std::size_t bytes, Label stage,
                       Label name) = 0;
-  virtual void download(const QueueBuffer& to, const QueueBuffer& from, std::size_t bytes, Label stage,
+  // `from` is any device memory, such as the other library's.
+  virtual void download(const QueueBuffer& to, const void* from, std::size_t bytes, Label stage,
                         Label name) = 0;
   // `launch` puts kernels into the stream. Together they become one launch span and one kernel span.
   virtual void enqueue(Label stage, Label name, const std::function<void()>& launch) = 0;

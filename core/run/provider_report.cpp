@@ -11,7 +11,8 @@ constexpr std::size_t kMostNodesNamed = 8;
 
 std::string describe_fallback(std::span<const std::string> nodes) {
   if (nodes.empty()) return "no node fell back to the CPU";
-  return fmt::format("{} fell back to the CPU: {}{}", counted(std::ssize(nodes), "node"),
+  return fmt::format("{} fell back to the CPU, within its kernel span: {}{}",
+                     counted(std::ssize(nodes), "node"),
                      join(nodes.first(std::min(nodes.size(), kMostNodesNamed)), ", "),
                      nodes.size() > kMostNodesNamed ? ", and more" : "");
 }
@@ -22,7 +23,7 @@ StageReport report_providers(std::span<Network* const> networks) {
   StageReport report{.stage = "model"};
   int opened = 0;
   int on_cuda = 0;
-  std::vector<std::string> fallen_back;
+  std::optional<std::int64_t> fallen_back;
   for (const Network* network : networks) {
     const ModelFile& model = network->model();
     std::ranges::copy(model.notes.warnings, std::back_inserter(report.warnings));
@@ -30,13 +31,13 @@ StageReport report_providers(std::span<Network* const> networks) {
     if (!provider) continue;
     ++opened;
     on_cuda += provider->is_cuda ? 1 : 0;
-    std::ranges::copy(provider->fallback_nodes, std::back_inserter(fallen_back));
-    report.lines +=
-        fmt::format("Provider {} ran on ONNX Runtime's {} provider{}\n", model.name(), provider->name(),
-                    provider->is_cuda ? "; " + describe_fallback(provider->fallback_nodes) : "");
+    const auto& nodes = provider->fallback_nodes;
+    if (nodes) fallen_back = fallen_back.value_or(0) + std::ssize(*nodes);
+    report.lines += fmt::format("Provider {} ran on ONNX Runtime's {} provider{}\n", model.name(),
+                                provider->name(), nodes ? "; " + describe_fallback(*nodes) : "");
     if (!provider->refusal.empty()) {
-      report.warnings.push_back(fmt::format("{}: it ran on the CPU, without the CUDA provider: {}.",
-                                            model.path, provider->refusal));
+      report.warnings.push_back(
+          fmt::format("{}: it ran on the CPU, without the CUDA provider: {}", model.path, provider->refusal));
     }
   }
   if (opened == 0) return report;
@@ -44,9 +45,9 @@ StageReport report_providers(std::span<Network* const> networks) {
                             on_cuda == 0        ? "CPU"
                             : on_cuda == opened ? "CUDA"
                                                 : "CUDA and CPU"});
-  if (on_cuda > 0) {
-    report.figures.push_back({"fallback_nodes", "On the CPU", static_cast<double>(fallen_back.size()),
-                              counted(std::ssize(fallen_back), "node")});
+  if (fallen_back) {
+    report.figures.push_back(
+        {"fallback_nodes", "On the CPU", static_cast<double>(*fallen_back), counted(*fallen_back, "node")});
   }
   return report;
 }

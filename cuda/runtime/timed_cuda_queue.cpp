@@ -32,9 +32,9 @@ class TimedCudaQueue final : public CudaQueue {
               Label name) override {
     device_.upload(pooled(to), pooled(from), bytes, stage, name);
   }
-  void download(const QueueBuffer& to, const QueueBuffer& from, std::size_t bytes, Label stage,
+  void download(const QueueBuffer& to, const void* from, std::size_t bytes, Label stage,
                 Label name) override {
-    device_.download(pooled(to), pooled(from), bytes, stage, name);
+    device_.download(pooled(to), DeviceMemory{const_cast<void*>(from)}, bytes, stage, name);
   }
   void enqueue(Label stage, Label name, const std::function<void()>& launch) override {
     device_.enqueue(stage, name, launch);

@@ -155,12 +155,16 @@ void TimedDevice::upload(const Buffer& to, const Buffer& from, std::size_t bytes
 
 std::uint64_t TimedDevice::download(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage,
                                     Label name) {
+  return download(to, from.device(), bytes, stage, name);
+}
+
+std::uint64_t TimedDevice::download(const Buffer& to, DeviceMemory from, std::size_t bytes, Label stage,
+                                    Label name) {
   if (bytes == 0) return 0;
   const bool pageable = to.kind() == MemoryKind::pageable;
   return submit(Stream::compute, start_copy(stage, pageable),
                 {Phase::transfer, stage, name, Action::download, pageable}, recorder_->current_step(),
-                {bytes},
-                [&] { return device_->download(Stream::compute, to.host<void>(), from.device(), bytes); });
+                {bytes}, [&] { return device_->download(Stream::compute, to.host<void>(), from, bytes); });
 }
 
 std::uint64_t TimedDevice::upload_ahead(const Buffer& to, const Buffer& from, std::size_t bytes, int step,

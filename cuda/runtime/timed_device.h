@@ -80,6 +80,7 @@ class TimedDevice {
   void upload(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage, Label name);
   // The result is for wait_for.
   std::uint64_t download(const Buffer& to, const Buffer& from, std::size_t bytes, Label stage, Label name);
+  std::uint64_t download(const Buffer& to, DeviceMemory from, std::size_t bytes, Label stage, Label name);
   // As CudaQueue::enqueue.
   void enqueue(Label stage, Label name, const std::function<void()>& launch);
 

@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "core/profile/summary.h"
-#include "core/run/provider_report.h"
 #include "tests/support/model_fixture.h"
 
 namespace phaselens::test {
@@ -14,28 +13,19 @@ using NetworkProfile = WithNetworks;
 // Stands in for a provider that plans anew for each shape.
 class PlanningSession final : public Session {
  public:
-  Provider provider() const override { return {true, {}, {"NonZero /head/NonZero"}}; }
+  Provider provider() const override { return {}; }
   std::vector<Port> outputs() const override { return {}; }
+  bool takes_on_device(std::size_t) const override { return false; }
   std::vector<RunNodes> take_node_times() override { return {}; }
 
-  std::vector<Tensor> run(std::span<const Tensor> inputs, bool, const std::stop_token&) override {
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const WantedOutputs&, ReturnWhen,
+                          const std::stop_token&) override {
     if (planned_.insert(inputs[0].shape).second) std::this_thread::sleep_for(std::chrono::milliseconds(400));
     return {};
   }
 
  private:
   std::set<Dims> planned_;
-};
-
-struct QueueOfNoCard final : CudaQueue {
-  int device() const override { return 1000; }
-  void* stream() const override { return nullptr; }
-  std::unique_ptr<QueueBuffer> acquire_device(std::size_t) override { return {}; }
-  std::unique_ptr<QueueBuffer> acquire_pinned(std::size_t) override { return {}; }
-  void upload(const QueueBuffer&, const QueueBuffer&, std::size_t, Label, Label) override {}
-  void download(const QueueBuffer&, const QueueBuffer&, std::size_t, Label, Label) override {}
-  void enqueue(Label, Label, const std::function<void()>&) override {}
-  void wait() override {}
 };
 
 TEST_F(NetworkProfile, LoadingAndTheFirstRunAreSetupAndEveryFrameHasItsNodes) {
@@ -70,13 +60,12 @@ TEST_F(NetworkProfile, LoadingAndTheFirstRunAreSetupAndEveryFrameHasItsNodes) {
   EXPECT_FALSE(mentions(summary, {"CPU provider"}));
 }
 
-TEST_F(NetworkProfile, AShapeThatCostsIsARecompileAndFallenBackNodesAreNamed) {
+TEST_F(NetworkProfile, AShapeThatCostsIsARecompile) {
   Recorder recorder;
-  std::vector<Network*> networks_to_report;
-  Network network(ModelFile(model(kChannelMeans)), {recorder, 0, {}, &networks_to_report});
+  Network network(ModelFile(model(kChannelMeans)), {recorder});
   network.adopt(std::make_shared<PlanningSession>());
   for (const int side : {32, 32, 64, 64, 32}) {
-    network.run(std::array{Tensor{{1, 3, side, side}}});
+    network.run(std::array{Tensor{{1, 3, side, side}}}, {});
     recorder.complete_step(0);
   }
   const Profile profile = recorder.finish();
@@ -85,22 +74,26 @@ TEST_F(NetworkProfile, AShapeThatCostsIsARecompileAndFallenBackNodesAreNamed) {
   ASSERT_NE(finding, summary.findings.end());
   EXPECT_TRUE(mentions(finding->message, {"in 1 frame"}));
   EXPECT_EQ(std::ranges::find(profile.spans, Action::compile, &Span::action)->step, 2);
-  EXPECT_TRUE(mentions(report_providers(networks_to_report).lines,
-                       {"CUDA provider", "1 node fell back to the CPU: NonZero"}));
 }
 
-TEST_F(NetworkProfile, WithoutTheCudaProviderItRunsOnTheCpuAndSaysWhy) {
+TEST_F(NetworkProfile, AfterACancelledRunItServesTheNextWithThatOnesStop) {
   Recorder recorder;
-  std::vector<Network*> networks_to_report;
-  Network network(ModelFile(model(kChannelMeans)), {recorder, 0, {}, &networks_to_report});
-  QueueOfNoCard queue;
-  network.open(&queue);
+  const std::stop_source first;
+  const std::stop_source second;
+  Network network(ModelFile(model(kChannelMeans)), {recorder, 1, first.get_token()});
   const std::vector<float> values{1, 2, 3};
-  const Tensor means = network.run(std::array{Tensor{{1, 3, 1, 1}, values}}).at(0);
-  EXPECT_TRUE(std::ranges::equal(means.values, values));
-  EXPECT_FALSE(network.is_in_queue());
-  EXPECT_TRUE(mentions(report_providers(networks_to_report).warnings.at(0),
-                       {"net.onnx", "without the CUDA provider"}));
+  const std::array inputs{Tensor{{1, 3, 1, 1}, values}};
+  network.open(nullptr);
+  first.request_stop();
+  EXPECT_THROW(network.run(inputs, {}), Cancelled);
+
+  network.set_stop(second.get_token());
+  network.open(nullptr);
+  EXPECT_TRUE(std::ranges::equal(network.run(inputs, {.read = {0}}).at(0).values, values));
+  recorder.complete_step(0);
+  second.request_stop();
+  EXPECT_THROW(network.run(inputs, {}), Cancelled);
+  EXPECT_EQ(std::ranges::count(recorder.finish().spans, Label("load net.onnx"), &Span::name), 1);
 }
 
 TEST_F(NetworkProfile, ALongRunGoesOnWithoutNodeTimesAndCanBeCancelled) {
@@ -112,9 +105,9 @@ TEST_F(NetworkProfile, ALongRunGoesOnWithoutNodeTimesAndCanBeCancelled) {
   network.open(nullptr);
   const std::vector<float> values{1, 2, 3};
   const std::array inputs{Tensor{{1, 3, 1, 1}, values}};
-  for (int frame = 0; frame < 10; ++frame, recorder.complete_step(frame)) network.run(inputs);
+  for (int frame = 0; frame < 10; ++frame, recorder.complete_step(frame)) network.run(inputs, {});
   stop.request_stop();
-  EXPECT_THROW(network.run(inputs), Cancelled);
+  EXPECT_THROW(network.run(inputs, {}), Cancelled);
   std::map<std::string_view, std::int64_t> counts;
   for (const KernelTotal& kernel : Analysis(recorder.finish()).summary().kernels)
     counts[kernel.name.text().substr(0, 10)] = kernel.count;

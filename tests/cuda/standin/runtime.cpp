@@ -303,4 +303,8 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
   });
 }
 
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void*), void* argument) {
+  return call([&] { submit(stream, {Kind::kernel, [=] { function(argument); }}); });
+}
+
 }  // namespace phaselens::standin

@@ -165,12 +165,14 @@ void DepthNetwork::complete(const Frame& frame) {
   const Size size = picture_.size_or(notes.size.area() > 0 ? notes.size : padded);
   network_.model().require_room(picture_.shape(size));
   const Intrinsics camera = needs_camera() ? camera_(frame) : Intrinsics();
+  WantedOutputs wanted{.read = {depth_output_}};
+  if (confidence_output_) wanted.read.push_back(*confidence_output_);
   // A graph that is fixed to a smaller size is run on tiles, the last of which overlap their neighbours.
   for (int top = 0; top < height; top += size.height) {
     for (int left = 0; left < width; left += size.width) {
       const Tile tile{std::min(left, std::max(width - size.width, 0)),
                       std::min(top, std::max(height - size.height, 0)), size};
-      const std::vector<Tensor> outputs = network_.run(inputs_for(tile, camera));
+      const std::vector<Tensor> outputs = network_.run(inputs_for(tile, camera), wanted);
       crop_back(outputs[depth_output_], tile, kNearest, kFarthest, metres_);
       if (confidence_output_) crop_back(outputs[*confidence_output_], tile, 0, 1, confidence_);
     }

@@ -82,22 +82,17 @@ PreprocessPlan Classifier::plan(Size picture) const {
 
 void Classifier::begin(Backend& backend) {
   network_.open(backend.cuda_queue());
-  feed_.begin(backend,
-              network_.is_in_queue() && input_.takes_plain_picture() && !input_.is_clip() && crops_ == 1);
+  feed_.begin(backend, network_.takes_on_device(0) && input_.takes_plain_picture() && !input_.is_clip());
 }
 
-std::vector<float> Classifier::score_crop(int crop) {
-  if (crops_ == 1) return score(feed_.tensor_for(input_));
-  const std::size_t length = 3 * size_.area();
-  return score(input_.tensor(feed_.crops().subspan(crop * length, length), size_));
-}
+std::vector<float> Classifier::score_crop(int crop) { return score(feed_.tensor_for(input_, crop)); }
 
 std::vector<float> Classifier::score_clip(std::span<const float> clip, int frames) {
   return score(input_.tensor(clip, size_, frames));
 }
 
 std::vector<float> Classifier::score(const Tensor& input) {
-  const Tensor output = network_.run({&input, 1})[output_];
+  const Tensor output = network_.run({&input, 1}, {.read = {output_}})[output_];
   const Dims& shape = output.shape;
   const std::size_t classes = output.values.empty() || shape.empty() ? 0 : shape[shape.size() > 1 ? 1 : 0];
   if (classes_ == 0) classes_ = classes;

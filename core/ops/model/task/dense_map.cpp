@@ -150,11 +150,13 @@ PreprocessPlan DenseNetwork::plan(Size picture) const {
 
 void DenseNetwork::begin(Backend& backend) {
   network_.open(backend.cuda_queue());
-  feed_.begin(backend, network_.is_in_queue() && input_.takes_plain_picture());
+  feed_.begin(backend, network_.takes_on_device(0) && input_.takes_plain_picture());
 }
 
 Tensor DenseNetwork::run(bool reads_output) {
-  return network_.run(std::array{feed_.tensor_for(input_)}, reads_output)[output_];
+  WantedOutputs wanted;
+  if (reads_output) wanted.read = {output_};
+  return network_.run(std::array{feed_.tensor_for(input_)}, wanted)[output_];
 }
 
 DenseMap DenseNetwork::map_of(const Tensor& output) const {

@@ -106,7 +106,7 @@ class TimingTask final : public StageTask, ForwardStage {
     if (context_.on_result) {
       context_.on_result({.frame = frame.index, .figures = {figure()}});
     } else {
-      network_.run(inputs_, false);
+      network_.run(inputs_, {});
     }
   }
 

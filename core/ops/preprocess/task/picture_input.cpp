@@ -84,6 +84,7 @@ Tensor PictureInput::tensor(std::span<const float> values, Size size, int frames
 }
 
 void PictureFeed::begin(Backend& backend, bool stays_on_device) {
+  if (preprocessor_ && stays_on_device == stays_on_device_) return;
   begin([&backend, stays_on_device](const PreprocessPlan& plan) {
     return backend.make<Preprocessor>({.plan = plan, .is_read_back = !stays_on_device});
   });
@@ -104,11 +105,11 @@ void PictureFeed::launch(const Frame& frame) {
   preprocessor_->launch(frame);
 }
 
-Tensor PictureFeed::tensor_for(PictureInput& input) const {
-  if (!stays_on_device_) return input.tensor(crops(), size());
-  return {input.shape(size()),
-          {static_cast<const float*>(preprocessor_->device_tensor()), tensor_size(plan_)},
-          true};
+Tensor PictureFeed::tensor_for(PictureInput& input, int crop) const {
+  const std::size_t length = 3 * size().area();
+  if (!stays_on_device_) return input.tensor(crops().subspan(crop * length, length), size());
+  const auto* first = static_cast<const float*>(preprocessor_->device_tensor());
+  return {.shape = input.shape(size()), .on_device = DeviceElements{first + crop * length}};
 }
 
 }  // namespace phaselens

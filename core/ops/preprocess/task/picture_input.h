@@ -4,6 +4,7 @@
 
 #include "core/inference/network.h"
 #include "core/ops/preprocess/compute/preprocessor.h"
+#include "core/pipeline/backend.h"
 
 namespace phaselens {
 
@@ -64,6 +65,7 @@ class PictureFeed {
 
   explicit PictureFeed(Planner planner) : planner_(std::move(planner)) {}
 
+  // A later pass of the same run keeps its preprocessor.
   void begin(Backend& backend, bool stays_on_device = false);
   void begin(Maker maker);
   void launch(const Frame& frame);
@@ -73,8 +75,7 @@ class PictureFeed {
   const PreprocessPlan& plan() const { return plan_; }
   Size size() const { return {plan_.crop_width, plan_.crop_height}; }
   std::span<const float> crops() const { return preprocessor_->tensor(); }
-  // For a plan with one crop.
-  Tensor tensor_for(PictureInput& input) const;
+  Tensor tensor_for(PictureInput& input, int crop = 0) const;
 
  private:
   Planner planner_;

@@ -86,7 +86,6 @@ void ModelTracker::begin_pass(Backend& backend, const Pass& pass, Size picture,
   pass_ = pass;
   seeds_.assign(seeds.begin(), seeds.end());
   network_.open(backend.cuda_queue());
-  feed_.begin(backend);
   begin(backend);
 }
 
@@ -95,12 +94,18 @@ ModelTracker::ModelQuery ModelTracker::query_at(float x, float y, int frame) con
 }
 
 Tensor ModelTracker::pad_queries(std::span<const ModelQuery> queries, int points) {
-  const auto values = std::make_shared<std::vector<float>>();
+  std::vector<float> values;
   for (int i = 0; i < points; ++i) {
     const ModelQuery& query = queries[i < std::ssize(queries) ? i : 0];
-    values->insert(values->end(), {query.frame, query.y, query.x});
+    values.insert(values.end(), {query.frame, query.y, query.x});
   }
-  return {{1, points, 3}, *values, false, values};
+  return make_tensor({1, points, 3}, std::move(values));
+}
+
+std::vector<std::size_t> ModelTracker::sample_outputs() const {
+  std::vector<std::size_t> outputs{tracks_, *occlusion_};
+  if (expected_distance_) outputs.push_back(*expected_distance_);
+  return outputs;
 }
 
 std::vector<TrackSample> ModelTracker::samples_of(std::span<const Tensor> outputs, int points,
@@ -130,7 +135,7 @@ std::vector<TrackSample> ModelTracker::samples_of(std::span<const Tensor> output
 
 std::unique_ptr<ModelTracker> make_model_tracker(const Settings& track, const ClipInfo& clip,
                                                  const NetworkHost& host) {
-  ModelFile model(track.text("model"));
+  ModelFile model(track.text("model"), host.sessions);
   const bool is_offline = find_query_input(model).has_value();
   if (!ModelTracker::fits(model) || (is_offline && model.signature.inputs.size() != 2)) {
     model.fail(

@@ -13,7 +13,7 @@ class ModelTracker : public SeedFollower {
 
   void begin_pass(Backend& backend, const Pass& pass, Size picture, std::span<const TrackSeed> seeds) final;
   void launch(const Frame& frame) final { feed_.launch(frame); }
-  void end_run() noexcept final { feed_.end(); }
+  void end_run() noexcept override { feed_.end(); }
 
  protected:
   // A place in the network's own picture, on one of the frames that it is given.
@@ -28,12 +28,15 @@ class ModelTracker : public SeedFollower {
   // How many queries each run takes: as many as the graph fixes, or else the chunk or the notes' count.
   int count_points(const Port& queries, int chunk) const;
 
+  // The network is open. This begins the feed.
   virtual void begin(Backend& backend) = 0;
 
   const ModelFile& model() const { return network_.model(); }
   ModelQuery query_at(float x, float y, int frame) const;
   // As [1, points, 3], filled up with copies of the first.
   static Tensor pad_queries(std::span<const ModelQuery> queries, int points);
+  // The outputs that samples_of needs.
+  std::vector<std::size_t> sample_outputs() const;
   // The samples in the picture's pixels, point by point and then frame by frame.
   std::vector<TrackSample> samples_of(std::span<const Tensor> outputs, int points, int frames) const;
 

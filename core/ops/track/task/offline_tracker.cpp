@@ -46,7 +46,8 @@ class OfflineTracker final : public ModelTracker {
     std::vector<float> picture;
   };
 
-  void begin(Backend& /*backend*/) override {
+  void begin(Backend& backend) override {
+    feed_.begin(backend);
     model().require_room(video_.shape(size_, std::min(window_, pass_.steps())));
     held_.clear();
     query_frames_.clear();
@@ -95,15 +96,17 @@ class OfflineTracker final : public ModelTracker {
   }
 
   void track_group(std::span<const int> group, int frames, const Sink& sink) {
+    if (group.empty()) return;
     std::array<Tensor, 2> inputs;
-    inputs.at(video_input_) = video_.tensor(clip_, size_, frames);
+    inputs.at(video_input_) = network_.place(video_input_, video_.tensor(clip_, size_, frames));
     for (std::size_t first = 0; first < group.size(); first += points_) {
       const std::span<const int> chunk =
           group.subspan(first, std::min<std::size_t>(points_, group.size() - first));
       std::vector<ModelQuery> queries(chunk.size());
       std::ranges::transform(chunk, queries.begin(), [&](int seed) { return query_for(seed); });
       inputs.at(query_input_) = pad_queries(queries, points_);
-      const std::vector<TrackSample> samples = samples_of(network_.run(inputs), points_, frames);
+      const std::vector<TrackSample> samples =
+          samples_of(network_.run(inputs, {.read = sample_outputs()}), points_, frames);
       for (std::size_t i = 0; i < chunk.size(); ++i)
         report(chunk[i], std::span(samples).subspan(i * frames), sink);
     }

@@ -8,9 +8,9 @@
 namespace phaselens {
 namespace {
 
-const Activity kCarry{Phase::host, "model", "carry state"};
+const Activity kStartPoints{Phase::host, "model", "start points"};
 
-ModelFile open_encoder(const ModelFile& model) {
+ModelFile open_encoder(const ModelFile& model, SessionCache* sessions) {
   std::string path = model.notes.encoder;
   if (path.empty()) path = std::filesystem::path(model.path).replace_extension().string() + "_encoder.onnx";
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
@@ -19,7 +19,7 @@ ModelFile open_encoder(const ModelFile& model) {
         "there, or give it as \"encoder\" in the JSON file.",
         path));
   }
-  ModelFile encoder(path);
+  ModelFile encoder(path, sessions);
   if (encoder.signature.inputs.size() != 2 || !find_video_input(encoder) || !find_query_input(encoder))
     encoder.fail("a query encoder takes video [1, 1, H, W, 3] and query_points [1, N, 3]. Export it so.");
   return encoder;
@@ -38,13 +38,13 @@ struct Carried {
   Dims shape = {};
   std::size_t point_axis = 0;
 
-  // Calls visit(offset, length) for each run of values that belongs to these points.
+  // Calls visit(offset, length) for each run of values that belongs to the first so many points.
   template <class Visit>
-  void for_points(int first, int count, const Visit& visit) const {
+  void for_points(int count, const Visit& visit) const {
     const auto after_points = shape.begin() + static_cast<std::ptrdiff_t>(point_axis) + 1;
     const auto each = static_cast<std::size_t>(count_elements({after_points, shape.end()}));
     const auto all = static_cast<std::size_t>(count_elements(shape));
-    for (std::size_t at = 0; at < all; at += each * shape[point_axis]) visit(at + first * each, count * each);
+    for (std::size_t at = 0; at < all; at += each * shape[point_axis]) visit(at, count * each);
   }
 };
 
@@ -53,22 +53,26 @@ class OnlineTracker final : public ModelTracker {
   OnlineTracker(ModelFile file, const NetworkHost& host, int chunk)
       : ModelTracker(std::move(file), host),
         recorder_(host.recorder),
-        encoder_(open_encoder(model()), host),
+        encoder_(open_encoder(model(), host.sessions), host),
         encoder_queries_(*find_query_input(encoder_.model())),
         points_(count_points(encoder_.model().signature.inputs[encoder_queries_], chunk)) {
     if (video_.frames_or(1) != 1) model().fail("an online tracker takes one frame at a time. Export it so.");
     for (std::size_t input = 0; input < model().signature.inputs.size(); ++input) {
       if (input != video_input_) carried_.push_back(trace(input));
     }
+    step_outputs_.read = sample_outputs();
+    for (const Carried& carried : carried_)
+      (carried.is_state ? step_outputs_ : encoder_outputs_).carried.push_back(carried.output);
   }
 
   void collect(const Frame& frame, int step, int started, const Sink& sink) override {
-    const Tensor picture = video_.tensor(feed_.crops(), size_);
+    const Tensor picture = feed_.tensor_for(video_);
+    const Tensor placed = network_.place(video_input_, picture);
     for (int first = 0; first < started; first += points_) {
       const int end = std::min(first + points_, started);
       Chunk& chunk = chunks_[first / points_];
       if (encoded_ < end) encode(picture, first, end, chunk);
-      const std::vector<TrackSample> samples = step_on(picture, chunk);
+      const std::vector<TrackSample> samples = step_on(placed, chunk);
       for (int i = first; i < end; ++i) {
         const TrackSeed& seed = seeds_[i];
         sink(i, frame.index,
@@ -77,9 +81,14 @@ class OnlineTracker final : public ModelTracker {
     }
   }
 
+  void end_run() noexcept override {
+    chunks_.clear();
+    ModelTracker::end_run();
+  }
+
  private:
-  // The values of each carried input, for one run's worth of points.
-  using Chunk = std::vector<std::vector<float>>;
+  // Each carried input, for one run's worth of points. They stay where the network works.
+  using Chunk = std::vector<Tensor>;
 
   Carried trace(std::size_t input) const {
     const Port& port = model().signature.inputs[input];
@@ -121,20 +130,21 @@ class OnlineTracker final : public ModelTracker {
 
   void begin(Backend& backend) override {
     encoder_.open(backend.cuda_queue());
-    const ScopedSpan span(recorder_, {Phase::setup, "model", "allocate"});
+    feed_.begin(backend, network_.takes_on_device(video_input_) && video_.takes_plain_picture());
     const int count = divide_up(static_cast<int>(seeds_.size()), points_);
     double values = 0;
     for (const Carried& carried : carried_) values += count_elements(carried.shape);
     model().require_room({count, static_cast<std::int64_t>(std::min(values, 1e18))});
-    Chunk empty;
-    for (const Carried& carried : carried_)
-      empty.emplace_back(static_cast<std::size_t>(count_elements(carried.shape)));
-    chunks_.assign(count, empty);
+    chunks_.assign(count, Chunk(carried_.size()));
     encoded_ = 0;
   }
 
-  std::span<const float> values_for(const Carried& carried, const Tensor& output) const {
-    if (static_cast<double>(output.values.size()) == count_elements(carried.shape)) return output.values;
+  Tensor as_input(const Carried& carried, Tensor output) const {
+    if (count_elements(output.shape) == count_elements(carried.shape) &&
+        (output.on_device || !output.values.empty())) {
+      output.shape = carried.shape;
+      return output;
+    }
     model().fail(
         fmt::format("its input {} is {}, but {} came for it. Export both graphs for the same points.",
                     model().signature.inputs[carried.input].name, describe_dims(carried.shape),
@@ -147,29 +157,41 @@ class OnlineTracker final : public ModelTracker {
     for (int i = first; i < end; ++i) queries.push_back(query_at(seeds_[i].x, seeds_[i].y, 0));
     std::array inputs{picture, picture};
     inputs.at(encoder_queries_) = pad_queries(queries, points_);
-    const std::vector<Tensor> features = encoder_.run(inputs);
+    const std::vector<Tensor> features = encoder_.run(inputs, encoder_outputs_);
     for (std::size_t i = 0; i < carried_.size(); ++i) {
       const Carried& carried = carried_[i];
-      // The padding behind them is renewed too, so that the network never sees features of zeros.
-      carried.for_points(
-          encoded_ - first, first + points_ - encoded_, [&](std::size_t at, std::size_t length) {
-            carried.is_state
-                ? std::fill_n(&chunk[i][at], length, 0.0F)
-                : std::copy_n(&values_for(carried, features[carried.output])[at], length, &chunk[i][at]);
-          });
+      Tensor fresh = carried.is_state ? zeros(carried.shape) : as_input(carried, features[carried.output]);
+      if (encoded_ > first) fresh = keep_points(carried, encoded_ - first, chunk[i], fresh);
+      chunk[i] = network_.place(carried.input, std::move(fresh));
     }
     encoded_ = end;
   }
 
+  Tensor zeros(const Dims& shape) const {
+    const ScopedSpan span(recorder_, kStartPoints);
+    return make_tensor(shape, std::vector<float>(static_cast<std::size_t>(count_elements(shape))));
+  }
+
+  // The fresh tensor, but with the old one's first points. The padding is fresh too, so that the network
+  // never sees features of zeros.
+  Tensor keep_points(const Carried& carried, int count, const Tensor& old, const Tensor& fresh) const {
+    const std::string& name = model().signature.inputs[carried.input].name;
+    const Tensor kept = network_.read(old, name);
+    const Tensor rest = network_.read(fresh, name);
+    const ScopedSpan span(recorder_, kStartPoints);
+    std::vector<float> values(rest.values.begin(), rest.values.end());
+    carried.for_points(count, [&](std::size_t at, std::size_t length) {
+      std::copy_n(&kept.values[at], length, &values[at]);
+    });
+    return make_tensor(carried.shape, std::move(values));
+  }
+
   std::vector<TrackSample> step_on(const Tensor& picture, Chunk& chunk) {
     std::vector<Tensor> inputs(carried_.size() + 1, picture);
-    for (std::size_t i = 0; i < carried_.size(); ++i)
-      inputs[carried_[i].input] = {carried_[i].shape, chunk[i]};
-    const std::vector<Tensor> outputs = network_.run(inputs);
-    const ScopedSpan span(recorder_, kCarry);
+    for (std::size_t i = 0; i < carried_.size(); ++i) inputs[carried_[i].input] = chunk[i];
+    const std::vector<Tensor> outputs = network_.run(inputs, step_outputs_);
     for (std::size_t i = 0; i < carried_.size(); ++i) {
-      if (carried_[i].is_state)
-        std::ranges::copy(values_for(carried_[i], outputs[carried_[i].output]), chunk[i].begin());
+      if (carried_[i].is_state) chunk[i] = as_input(carried_[i], outputs[carried_[i].output]);
     }
     return samples_of(outputs, points_, 1);
   }
@@ -179,6 +201,8 @@ class OnlineTracker final : public ModelTracker {
   std::size_t encoder_queries_;
   int points_;
   std::vector<Carried> carried_;
+  WantedOutputs step_outputs_;
+  WantedOutputs encoder_outputs_;
   std::vector<Chunk> chunks_;
   int encoded_ = 0;
 };
