@@ -1,14 +1,25 @@
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 
+set(standalone_sources selftest/fmt_inside.cpp selftest/older_glibc.cpp)
 phaselens_sources(sources selftest/*.cpp)
-list(REMOVE_ITEM sources selftest/fmt_inside.cpp selftest/main.cpp)
+list(REMOVE_ITEM sources ${standalone_sources} selftest/main.cpp)
 add_library(phaselens_checks STATIC ${sources})
 target_link_libraries(phaselens_checks PUBLIC phaselens_devices)
 
-add_executable(phaselens-selftest selftest/fmt_inside.cpp selftest/main.cpp)
+phaselens_sources(sources kit/*.cpp)
+list(REMOVE_ITEM sources kit/main.cpp)
+add_library(phaselens_kit STATIC ${sources})
+target_link_libraries(phaselens_kit PUBLIC phaselens_checks phaselens_setup)
+
+# These two are copied to GPU servers, and need only the C library there.
+add_executable(phaselens-selftest ${standalone_sources} selftest/main.cpp)
 target_link_libraries(phaselens-selftest PRIVATE phaselens_checks)
-# Kept private, so that a driver that brings its own C++ runtime does not meet ours.
-target_link_options(phaselens-selftest PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--as-needed)
+add_executable(phaselens-gpu-kit EXCLUDE_FROM_ALL ${standalone_sources} kit/main.cpp)
+target_link_libraries(phaselens-gpu-kit PRIVATE phaselens_kit phaselens_setup phaselens_formats -l:libsqlite3.a -l:libz.a)
+foreach(program phaselens-selftest phaselens-gpu-kit)
+  # Kept private, so that a driver that brings its own C++ runtime does not meet ours.
+  target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--as-needed)
+endforeach()
 
 add_library(phaselens_operators STATIC operators.cpp)
 target_link_libraries(phaselens_operators PUBLIC phaselens_stages phaselens_devices)

@@ -31,8 +31,14 @@ add_library(phaselens_media STATIC ${sources})
 target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig::FFMPEG ZLIB::ZLIB phaselens_opencv
   TIFF::TIFF phaselens_openexr)
 
+# Settings as a recording holds them. The GPU kit links these, and no other task.
+set(setup_sources ops/sparse/task/sparse_spec.cpp run/registry.cpp run/saved_setup.cpp run/setup.cpp)
+add_library(phaselens_setup STATIC ${setup_sources})
+target_link_libraries(phaselens_setup PUBLIC phaselens_formats)
+
 phaselens_sources(sources inference/*.cpp ops/*/task/*.cpp run/*.cpp)
 phaselens_sources(onnx_sources inference/onnx_*.cpp)
+list(REMOVE_ITEM sources ${setup_sources})
 if(ONNX_RUNTIME_INCLUDE_DIR)
   list(REMOVE_ITEM sources inference/session_absent.cpp)
   # Compiled but not linked, so that the build without it cannot break unseen.
@@ -45,7 +51,7 @@ else()
 endif()
 add_library(phaselens_stages STATIC ${sources})
 set_source_files_properties(run/saved_setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(phaselens_stages PUBLIC phaselens_media
+target_link_libraries(phaselens_stages PUBLIC phaselens_setup phaselens_media
   PRIVATE nlohmann_json::nlohmann_json phaselens_opencv ${CMAKE_DL_LIBS})
 
 # Drawing trails over a picture is pixel code too.

@@ -48,7 +48,7 @@ Outcome measure_copies(Device& device, MemoryKind kind) {
   return {std::isfinite(up + down), fmt::format("{}/s up, {}/s down", format_bytes(up), format_bytes(down))};
 }
 
-Outcome measure_memory(Device& device, Checklist& checklist) {
+Outcome measure_memory(Device& device, DeviceLimits& limits) {
   // Well past the size of any cache.
   constexpr std::size_t kBytes = 128 << 20;
   constexpr std::size_t kWords = kBytes / sizeof(int);
@@ -71,11 +71,11 @@ Outcome measure_memory(Device& device, Checklist& checklist) {
   finish(device, device.download(Stream::compute, words.data(), to.device(), kBytes));
   if (!std::ranges::all_of(words, [&](const int& word) { return word == &word - words.data(); }))
     return {false, "a kernel's copy differs from its source"};
-  checklist.set_bandwidth(rate);
+  limits.bytes_per_second = rate;
   return {true, fmt::format("{}/s, reads and writes together", format_bytes(rate))};
 }
 
-Outcome measure_launches(Device& device) {
+Outcome measure_launches(Device& device, DeviceLimits& limits) {
   constexpr int kLaunches = 101;
   const KernelHandle nothing = device.load(probe_module(), "do_nothing");
   const DeviceMemory none;
@@ -93,6 +93,7 @@ Outcome measure_launches(Device& device) {
   }
   const double round_trip = describe(round_trips).median;
   const double by_events = describe(events).median;
+  limits.launch_ms = by_events;
   return {by_events <= round_trip,
           fmt::format("{} to return, {} until done, {} by events", format_duration(describe(calls).median),
                       format_duration(round_trip), format_duration(by_events))};
@@ -100,14 +101,17 @@ Outcome measure_launches(Device& device) {
 
 }  // namespace
 
-void measure_link(DeviceSubject& device, Checklist& checklist) {
+DeviceLimits measure_link(DeviceSubject& device, Checklist& checklist) {
+  DeviceLimits limits;
   checklist.check("bandwidth, pinned",
                   [&] { return measure_copies(*device.open_device(), MemoryKind::pinned); });
   checklist.check("bandwidth, pageable",
                   [&] { return measure_copies(*device.open_device(), MemoryKind::pageable); });
-  checklist.check("bandwidth, on the device",
-                  [&] { return measure_memory(*device.open_device(), checklist); });
-  checklist.check("latency of an empty launch", [&] { return measure_launches(*device.open_device()); });
+  checklist.check("bandwidth, on the device", [&] { return measure_memory(*device.open_device(), limits); });
+  checklist.check("latency of an empty launch",
+                  [&] { return measure_launches(*device.open_device(), limits); });
+  checklist.set_bandwidth(limits.bytes_per_second);
+  return limits;
 }
 
 }  // namespace phaselens

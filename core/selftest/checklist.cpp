@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
 #include "core/base/text.h"
+#include "core/selftest/kernel_times.h"
 
 namespace phaselens {
 
@@ -41,29 +40,16 @@ void Checklist::print_timings(std::string_view work, const std::function<Profile
     check(work, [&] { return Outcome{false, failure.what()}; });
     return;
   }
-  struct Calls {
-    std::vector<double> milliseconds;
-    std::vector<double> kernel_bytes;
-  };
-  std::map<std::string_view, Calls> by_name;
-  for (const Span& span : profile.spans) {
-    const bool is_work = span.phase == Phase::kernel || span.phase == Phase::transfer;
-    if (!is_work || profile.steps[span.step].warmup) continue;
-    Calls& calls = by_name[span.name.text()];
-    calls.milliseconds.push_back(to_milliseconds(span.duration()));
-    calls.kernel_bytes.push_back(span.phase == Phase::kernel ? static_cast<double>(span.bytes) : 0);
-  }
   fmt::print("  {:<6}{}\n", "time", work);
-  for (const auto& [name, calls] : by_name) {
-    const double bytes = describe(calls.kernel_bytes).median;
+  for (const KernelTime& time : warm_kernel_times(profile)) {
+    const double bytes = time.median_bytes;
     const std::string floor =
         bytes > 0 && bandwidth_ > 0
             ? fmt::format("; floor {} for {}", format_duration(1000 * bytes / bandwidth_),
                           format_bytes(bytes))
             : "";
-    fmt::print("          {:<30}median {} over {}{}\n", name,
-               format_duration(describe(calls.milliseconds).median),
-               counted(std::ssize(calls.milliseconds), "call"), floor);
+    fmt::print("          {:<30}median {} over {}{}\n", time.name.text(), format_duration(time.median_ms),
+               counted(time.calls, "call"), floor);
   }
 }
 

@@ -53,7 +53,7 @@ std::span<const HostModule> host_modules() {
 target_sources(phaselens_standin PRIVATE ${listing})
 
 add_library(phaselens_standin_always OBJECT ${here}/always_in_place.cpp)
-foreach(program phaselens phaselens-selftest)
+foreach(program phaselens phaselens-selftest phaselens-gpu-kit)
   get_target_property(libraries ${program} LINK_LIBRARIES)
   add_executable(${program}-standin $<TARGET_OBJECTS:${program}>)
   target_link_libraries(${program}-standin PRIVATE phaselens_standin_always phaselens_standin ${libraries})
