@@ -29,8 +29,6 @@ class Network {
   void open(CudaQueue* queue);
   // In place of that.
   void adopt(std::shared_ptr<Session> session);
-  // Replaces the host's, for a later run of the pipeline.
-  void set_stop(std::stop_token stop) { host_.stop = std::move(stop); }
 
   // Whether it is best given this input in device memory.
   bool takes_on_device(std::size_t input) const { return session_->takes_on_device(input); }

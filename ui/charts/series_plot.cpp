@@ -58,6 +58,8 @@ class SeriesPlot::Chart {
 
   void fill(qsizetype index, const PlotSeries& series) {
     lines_[index]->replace(series.points);
+    // An area with no top would fill the whole plot.
+    if (kind_ == Kind::stacked_areas) areas_[index]->setVisible(!series.points.empty());
     if (kind_ == Kind::lines) {
       lines_[index]->setPen(QPen(series.color, 1.4, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
     } else {

@@ -45,7 +45,7 @@ std::vector<ChartLayer> stage_layers(std::span<const StepTiming> timings) {
     }
   }
   if (stages.empty()) return {};
-  // By name, so that a stage keeps its colour from one run to the next.
+  // By name, so that runs of the same stages have the same colours.
   std::ranges::sort(stages, {}, &Label::text);
   stages.push_back(kBetweenStages);
   std::vector<ChartLayer> layers;

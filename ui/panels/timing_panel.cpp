@@ -1,6 +1,7 @@
 #include "ui/panels/timing_panel.h"
 
-#include <QToolButton>
+#include <QAction>
+#include <QCheckBox>
 
 #include "ui/panels/compare_page.h"
 #include "ui/panels/figures_panel.h"
@@ -28,7 +29,7 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
   runs_->setFocusPolicy(Qt::TabFocus);
   runs_->setFixedWidth(280);
   auto* corner = new QWidget;
-  lay_out(*corner, QBoxLayout::LeftToRight, {0, 2, 10, 2}, 8)->addWidget(runs_);
+  lay_out(*corner, QBoxLayout::LeftToRight, {0, 2, 10, 2}, 16)->addWidget(runs_);
   setCornerWidget(corner);
 
   connect(&details_, &RunDetails::failed, &workspace,
@@ -47,10 +48,12 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
 }
 
 void TimingPanel::add_toggle(QAction* action) {
-  auto* button = new QToolButton;
-  button->setDefaultAction(action);
-  button->setFocusPolicy(Qt::TabFocus);
-  static_cast<QBoxLayout*>(cornerWidget()->layout())->insertWidget(0, button);
+  auto* box = new QCheckBox(action->text());
+  box->setToolTip(action->toolTip());
+  box->setFocusPolicy(Qt::TabFocus);
+  connect(box, &QCheckBox::clicked, action, &QAction::trigger);
+  connect(action, &QAction::toggled, box, &QCheckBox::setChecked);
+  static_cast<QBoxLayout*>(cornerWidget()->layout())->insertWidget(0, box);
 }
 
 void TimingPanel::split_by_stage(bool by_stage) {

@@ -20,7 +20,7 @@ class TimingPanel : public QTabWidget {
 
   TimingPanel(Workspace& workspace, ExperimentController& experiments);
 
-  // Puts a button for the action beside the list of runs.
+  // Puts a tick box for the action beside the list of runs.
   void add_toggle(QAction* action);
 
   TimelineView& timeline() const { return *timeline_; }

@@ -171,6 +171,15 @@ TEST_F(CudaProvider, ADenseMapComesBackOnlyToBeWrittenOrShown) {
   EXPECT_FALSE(copies_on(3).contains("download levels"));
 }
 
+TEST_F(CudaProvider, ServesANetworkThatFeedsAnotherStage) {
+  const std::string net = model(kHalvedChannels);
+  const std::string image = picture({12, 8}, [](int x, int y) {
+    return Rgb{static_cast<std::uint8_t>(20 * x), static_cast<std::uint8_t>(30 * y), 100};
+  });
+  expect_same_as_cpu({"filter", image, "--method", "lattice", "--values", net, "--out", out_});
+  expect_same_as_cpu({"sparse", image, "--mask", net, "--width", "2", "--depth", "1", "--out", out_});
+}
+
 TEST_F(CudaProvider, AnExportThatIsNotTimedDrawsTheSame) {
   const Arguments command{"model", model(kHalvedChannels),
                           picture({32, 32},

@@ -76,26 +76,6 @@ TEST_F(NetworkProfile, AShapeThatCostsIsARecompile) {
   EXPECT_EQ(std::ranges::find(profile.spans, Action::compile, &Span::action)->step, 2);
 }
 
-TEST_F(NetworkProfile, AfterACancelledRunItServesTheNextWithThatOnesStop) {
-  Recorder recorder;
-  const std::stop_source first;
-  const std::stop_source second;
-  Network network(ModelFile(model(kChannelMeans)), {recorder, 1, first.get_token()});
-  const std::vector<float> values{1, 2, 3};
-  const std::array inputs{Tensor{{1, 3, 1, 1}, values}};
-  network.open(nullptr);
-  first.request_stop();
-  EXPECT_THROW(network.run(inputs, {}), Cancelled);
-
-  network.set_stop(second.get_token());
-  network.open(nullptr);
-  EXPECT_TRUE(std::ranges::equal(network.run(inputs, {.read = {0}}).at(0).values, values));
-  recorder.complete_step(0);
-  second.request_stop();
-  EXPECT_THROW(network.run(inputs, {}), Cancelled);
-  EXPECT_EQ(std::ranges::count(recorder.finish().spans, Label("load net.onnx"), &Span::name), 1);
-}
-
 TEST_F(NetworkProfile, ALongRunGoesOnWithoutNodeTimesAndCanBeCancelled) {
   Recorder recorder;
   const std::stop_source stop;

@@ -77,8 +77,8 @@ StageReport depth_report(const std::map<int, DepthFacts>& frames) {
 StageReport refined_depth_report(const std::map<int, DepthFacts>& frames) {
   StageReport report = depth_report(frames);
   if (report.per_frame.empty()) return {};
-  report.lines = report.lines.substr(report.lines.find('\n') + 1);
-  report.lines.insert(report.lines.size() - 1, " after it");
+  constexpr std::string_view kError = "Error    ";
+  report.lines.replace(0, report.lines.find(kError) + kError.size(), "After it ");
   report.figures.resize(kMetrics.size());
   for (Figure& figure : report.figures) figure.label += " after";
   return report;

@@ -17,6 +17,9 @@ class FilterStage final : public ForwardStage {
     // Whether it may hand over a frame's YUV planes.
     bool uses_planes = true;
     bool takes_any_size = false;
+    // Whether an input is still of use to the sink after the next one has been asked for.
+    bool outlasts_next = true;
+    std::function<void(Backend&)> begin = {};
   };
   // On the driving thread.
   using Sink = std::function<void(int frame, const FilterInput&, const FilterResult&)>;
@@ -26,13 +29,16 @@ class FilterStage final : public ForwardStage {
 
   bool uses_planes() const override { return feed_.uses_planes; }
   bool takes_any_size() const override { return feed_.takes_any_size; }
-  bool overlaps_steps() const override { return !job_.is_table_on_host; }
+  bool overlaps_steps() const override { return !job_.is_table_on_host && feed_.outlasts_next; }
   bool makes_picture() const override { return !readers().empty(); }
   std::optional<Frame> picture(const Frame& launched) override;
   void end_run() noexcept override;
 
  private:
-  void begin(Backend& backend, Size /*picture*/) override { filter_ = backend.make<PictureFilter>(job_); }
+  void begin(Backend& backend, Size /*picture*/) override {
+    if (feed_.begin) feed_.begin(backend);
+    filter_ = backend.make<PictureFilter>(job_);
+  }
   void restart() override { last_input_.reset(); }
   void launch_frame(const Frame& frame) override;
   void collect_frame(const Frame& frame) override;

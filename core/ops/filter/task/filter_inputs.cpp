@@ -69,6 +69,7 @@ FilterInputs::FilterInputs(const Settings& settings, const TaskContext& context)
       recorder_(context.recorder),
       depth_(dynamic_cast<DepthSource*>(context.input)),
       keeps_yuv_(is_video(context.clip.info()) && !settings.is("method", "opencv")),
+      draws_difference_(settings.is("view", "difference")),
       values_path_(settings.text("values")) {
   if (depth_ != nullptr && !values_path_.empty())
     throw Error(values_path_ +
@@ -128,7 +129,10 @@ void FilterInputs::require_room(std::size_t channels) const {
 
 FilterStage::Feed FilterInputs::feed() {
   return {[this](const Frame& frame) { return input_for(frame); }, keeps_yuv_ && !(guide_ && has_values()),
-          values_path_.empty()};
+          values_path_.empty(), values_path_.empty() || !draws_difference_,
+          [this](Backend& backend) {
+            if (network_) network_->begin_alone(backend);
+          }};
 }
 
 // A video's frames are converted where they are filtered. Other YUV pictures are converted as for showing.

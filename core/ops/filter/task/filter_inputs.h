@@ -39,6 +39,7 @@ class FilterInputs {
   Recorder& recorder_;
   DepthSource* depth_;
   bool keeps_yuv_;
+  bool draws_difference_;  // the one use of the values after the launch
   RgbConverter converter_;
   std::shared_ptr<const Clip> guide_;
   std::unique_ptr<FrameSource> guide_reader_;

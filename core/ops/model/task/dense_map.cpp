@@ -169,13 +169,13 @@ DenseMap DenseNetwork::map_of(const Tensor& output) const {
           {feed_.plan().source_width, feed_.plan().source_height}};
 }
 
+void DenseNetwork::begin_alone(Backend& backend) {
+  network_.open(backend.cuda_queue());
+  feed_.begin(
+      [this](const PreprocessPlan& plan) { return make_cpu_preprocessor({plan}, this_thread_, recorder_); });
+}
+
 DenseMap DenseNetwork::run_alone(const Frame& frame) {
-  if (!pool_) {
-    network_.open(nullptr);
-    pool_.emplace(1);
-    feed_.begin(
-        [this](const PreprocessPlan& plan) { return make_cpu_preprocessor({plan}, *pool_, recorder_); });
-  }
   feed_.launch(frame.surface ? frame.surface->download() : frame);
   return map_of(run(true));
 }

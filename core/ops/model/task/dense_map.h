@@ -55,7 +55,9 @@ class DenseNetwork {
   Tensor run(bool reads_output);
   DenseMap map_of(const Tensor& output) const;
 
-  // All of it on the CPU, for a stage that takes the result as its input. Not to be mixed with begin.
+  // For a stage that takes the result as its input, in place of begin and run. The picture is prepared on the
+  // CPU.
+  void begin_alone(Backend& backend);
   DenseMap run_alone(const Frame& frame);
 
  private:
@@ -66,7 +68,7 @@ class DenseNetwork {
   PictureInput input_;
   std::size_t output_;
   int short_side_;
-  std::optional<ThreadPool> pool_;
+  ThreadPool this_thread_{1};
   PictureFeed feed_{[this](Size picture) { return plan(picture); }};
 };
 

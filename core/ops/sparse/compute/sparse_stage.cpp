@@ -13,6 +13,7 @@ void SparseStage::set_frames(FrameRange frames) {
 }
 
 void SparseStage::begin(Backend& backend, Size /*picture*/) {
+  if (links_.begin) links_.begin(backend);
   convolver_ = backend.make<SparseConvolver>(job_);
 }
 

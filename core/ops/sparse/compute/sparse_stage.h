@@ -24,6 +24,7 @@ class SparseStage final : public ForwardStage {
     std::function<void(int frame, const SparseResult&)> sink = {};
     // Comes before mask_at, for a mask that is made from the picture.
     std::function<void(const Frame&)> look_at = {};
+    std::function<void(Backend&)> begin = {};
   };
 
   SparseStage(SparseJob job, FrameRange frames, Links links);

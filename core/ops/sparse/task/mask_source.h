@@ -8,6 +8,8 @@
 
 namespace phaselens {
 
+class Backend;
+
 // Masks that the host reads or draws. Failures throw Error, naming the file.
 class MaskSource {
  public:
@@ -18,6 +20,8 @@ class MaskSource {
   virtual std::vector<std::string> files() const { return {}; }
   virtual std::vector<std::string> warnings() const { return {}; }
 
+  // Once, before the first frame.
+  virtual void begin(Backend& /*backend*/) {}
   // Comes before `at`, for a mask that is made from the picture.
   virtual void look_at(const Frame& /*frame*/) {}
   // Valid until the next call.

@@ -11,6 +11,7 @@ class NetworkMask final : public MaskSource {
       : MaskSource(size), network_(ModelFile(path, host.sessions), host), level_(pooling.level_of(1)) {}
 
   bool changes() const override { return true; }
+  void begin(Backend& backend) override { network_.begin_alone(backend); }
   void look_at(const Frame& frame) override { map_ = network_.run_alone(frame); }
 
  private:

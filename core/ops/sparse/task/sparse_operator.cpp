@@ -62,6 +62,7 @@ class SparseTask final : public StageTask {
     SparseStage::Links links;
     links.sink = [this](int frame, const SparseResult& result) { take(frame, result); };
     if (masks_) {
+      links.begin = [this](Backend& backend) { masks_->begin(backend); };
       links.look_at = [this](const Frame& frame) { masks_->look_at(frame); };
       links.mask_at = [this](int frame) {
         const ScopedSpan span(context_.recorder, kReadMask);

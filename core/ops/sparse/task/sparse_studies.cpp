@@ -135,6 +135,7 @@ Plot study_versus_dense(const StudyContext& context) {
   const std::unique_ptr<FrameSource> reader =
       context.clip.make_reader(PipelineParams::from(context.pipeline).threads);
   SparseRace race(context, std::array{setup.dense_job(), masked.job});
+  if (masked.source) masked.source->begin(context.backend);
 
   // A clip's very first frame has no motion to find. A short range is gone through again.
   const int first = std::max(context.frame, masked.job.finds_motion() ? 1 : 0);
