@@ -63,7 +63,8 @@ TEST_F(Stages, ChoosingAnInputChainsThemAndTheChartCanBeSplitByStage) {
   EXPECT_EQ(points().at(0).track, on_source);
   click(find<QWidget>("filter"), {8, 8});
 
-  choose("track.input", "f");
+  QTest::keyClick(&find<QComboBox>("track.input"), Qt::Key_Down);
+  settle();
   EXPECT_TRUE(workspace_.stage(settings_of("filter").spec()).is_on);
   EXPECT_NE(points().at(0).track, on_source);
   EXPECT_NEAR(points().at(0).track.at(10)->x, on_source.at(10)->x, 0.5);
