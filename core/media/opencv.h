@@ -1,30 +1,16 @@
 #pragma once
 
+#include <mutex>
 #include <opencv2/core.hpp>
 #include <type_traits>
 
 #include "core/base/image.h"
 
-// OpenCV works on the calling thread alone. A method that is measured on more holds an OpenCvThreads.
-
 namespace phaselens {
 
-// Lets OpenCV use its own pool of so many threads, until it ends.
-class OpenCvThreads {
- public:
-  explicit OpenCvThreads(int threads) : threads_(threads) {}
-  ~OpenCvThreads() { cv::setNumThreads(0); }
-  OpenCvThreads(const OpenCvThreads&) = delete;
-  OpenCvThreads& operator=(const OpenCvThreads&) = delete;
-
-  // Before each use, since another operator may have changed the pool. Changing it takes milliseconds.
-  void claim() const {
-    if (cv::getNumThreads() != threads_) cv::setNumThreads(threads_ > 1 ? threads_ : 0);
-  }
-
- private:
-  int threads_;
-};
+// Hold it around each call that OpenCV may spread over threads. Its pool is one for the process, and cannot
+// be changed while it is in use. A change takes milliseconds, so the pool is left as it is afterwards.
+[[nodiscard]] std::unique_lock<std::mutex> lock_opencv(int threads = 1);
 
 cv::Mat wrap_pixels(Size size, int type, const void* data, std::ptrdiff_t stride);
 

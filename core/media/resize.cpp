@@ -13,6 +13,7 @@ void resize_mat(const cv::Mat& from, const cv::Mat& to, Interpolation interpolat
   // overflow.
   const int nearest = std::max(from.cols, from.rows) < 1 << 15 ? cv::INTER_NEAREST_EXACT : cv::INTER_NEAREST;
   const int blending = interpolation == Interpolation::area ? cv::INTER_AREA : cv::INTER_LINEAR;
+  const std::unique_lock lock = lock_opencv();
   cv::resize(from, to, to.size(), 0, 0, interpolation == Interpolation::nearest ? nearest : blending);
 }
 

@@ -15,6 +15,8 @@ DeviceLock::Guard::~Guard() {
   const std::scoped_lock state(lock_.mutex_);
   if (priority_ == Priority::measure) --lock_.measured_runs_;
   if (lock_.holder_ == this) lock_.holder_ = nullptr;
+  // A wait that was given up has left it in line.
+  lock_.waiting_.remove(this);
   lock_.changed_.notify_all();
 }
 
@@ -34,17 +36,17 @@ bool DeviceLock::Guard::try_lock() {
   return lock_.holder_ == this;
 }
 
-void DeviceLock::Guard::lock(const std::stop_token& stop) {
+void DeviceLock::Guard::lock(const std::stop_token& stop, const std::function<void()>& on_long_wait) {
   std::unique_lock state(lock_.mutex_);
-  const auto place = lock_.waiting_.insert(lock_.waiting_.end(), this);
-  const bool has_entered = lock_.changed_.wait(state, stop, [this] { return is_next(); });
-  lock_.waiting_.erase(place);
-  if (has_entered) {
-    lock_.holder_ = this;
-    return;
+  lock_.waiting_.push_back(this);
+  while (!lock_.changed_.wait_for(state, stop, std::chrono::seconds(1), [this] { return is_next(); })) {
+    state.unlock();
+    throw_if_stopped(stop);
+    if (on_long_wait) on_long_wait();
+    state.lock();
   }
-  lock_.changed_.notify_all();
-  throw Cancelled();
+  lock_.waiting_.remove(this);
+  lock_.holder_ = this;
 }
 
 void DeviceLock::Guard::unlock() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <stop_token>
@@ -27,8 +28,9 @@ class DeviceLock {
     Guard& operator=(const Guard&) = delete;
 
     bool try_lock();
-    // Throws Cancelled.
-    void lock(const std::stop_token& stop);
+    // Throws Cancelled, or what the listener throws, which is called after each second of waiting. The guard
+    // must then be destroyed.
+    void lock(const std::stop_token& stop, const std::function<void()>& on_long_wait = {});
     void unlock();
     // Whether work is waiting that this should give way to.
     bool is_wanted() const;

@@ -38,6 +38,7 @@ Assembly::Assembly(const RunRequest& request, const RunObserver& observer, const
       context.on_result = [this](FrameResult result) { results_.push_back(std::move(result)); };
     context.input = find_task(setup.input_of(id));
     if (context.input == nullptr && !setup.input_of(id).empty()) continue;
+    context.upstream = setup.leading_to(setup.input_of(id)).stages;
     context.is_read = std::ranges::any_of(
         order, [&](const Settings* later) { return setup.input_of(later->spec().id) == id; });
     context.points = setup.queries;

@@ -50,6 +50,8 @@ struct TaskContext {
   std::function<void(FrameResult)> on_result = {};
   // The task whose result it reads; null for the source.
   StageTask* input = nullptr;
+  // The settings of that stage, and of those that it reads from.
+  std::vector<Settings> upstream = {};
   // Whether a later stage reads its result.
   bool is_read = false;
   // For an operator that reads points.

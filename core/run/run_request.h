@@ -39,6 +39,8 @@ struct RunObserver {
   std::function<void(const Frame&)> on_frame = {};
   // What there is to show of a frame, in the stages' running order. Asking for it changes a run's work.
   std::function<void(int frame, std::vector<FrameResult>)> on_results = {};
+  // For each second that a preview has to wait, as for a run's start-up. It may throw to give up.
+  std::function<void()> on_long_wait = {};
 };
 
 struct RunOutcome {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/base/error.h"
+#include "core/base/device_error.h"
 #include "core/inference/session_cache.h"
 #include "core/pipeline/pipeline.h"
 #include "core/run/assembly.h"
@@ -14,7 +14,7 @@ using Priority = DeviceLock::Priority;
 
 const Activity kWaitForLock{Phase::idle, "window", "wait for other work to end"};
 
-// Gives a device back to its pool, unless it has been marked as failed.
+// Gives a device back to its pool, unless it has failed in work that was watched.
 class BackendLease {
  public:
   explicit BackendLease(BackendPool& pool) : pool_(pool) {}
@@ -31,11 +31,7 @@ class BackendLease {
   void watch(const std::function<void()>& work) {
     try {
       work();
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const StreamEnded&) {
-      throw;
-    } catch (...) {
+    } catch (const DeviceError&) {
       has_failed_ = true;
       throw;
     }
@@ -166,10 +162,10 @@ std::string Runner::device_for(const Setup& setup) const {
 
 RunOutcome Runner::run_preview(const RunRequest& request, const RunObserver& observer) {
   DeviceLock::Guard guard(lock_, Priority::preview);
-  guard.lock(request.stop);
+  guard.lock(request.stop, observer.on_long_wait);
   // It is put back only after a run that went well.
   std::unique_ptr<Preview> preview = std::move(preview_);
-  if (measured_runs_.exchange(0) > 0 || !preview || !preview->serves(request)) {
+  if (!preview || !preview->serves(request)) {
     preview.reset();
     preview = std::make_unique<Preview>(*this, request, request.stop);
   }
@@ -177,6 +173,8 @@ RunOutcome Runner::run_preview(const RunRequest& request, const RunObserver& obs
   preview_ = std::move(preview);
   return outcome;
 }
+
+void Runner::drop_preview() { preview_.reset(); }
 
 RunOutcome Runner::run_whole(const RunRequest& request, const RunObserver& observer) {
   const Setup& setup = request.setup;
@@ -189,7 +187,6 @@ RunOutcome Runner::run_whole(const RunRequest& request, const RunObserver& obser
     const ScopedSpan span(recorder, kWaitForLock);
     guard.lock(request.stop);
   }
-  if (priority_of(request) == Priority::measure) ++measured_runs_;
   // Networks may hold on to the device, so it outlasts the assembly.
   BackendLease lease(backends_);
   Assembly assembly(request, observer, registry_,

@@ -20,9 +20,10 @@ class Runner {
   const Registry& registry() const { return registry_; }
   const DeviceCatalog& catalog() const { return catalog_; }
 
-  // Throws Error, Cancelled or StreamEnded. A preview keeps its operators for the next one of the same setup,
-  // unless a run other than playback has been measured between them.
+  // Throws Error, Cancelled or StreamEnded. A preview keeps its tasks for the next one of the same setup.
   RunOutcome run(const RunRequest& request, const RunObserver& observer = {});
+  // On the previews' thread: lets go of the last one's clip, and has the next read its files afresh.
+  void drop_preview();
 
   // Lends a device, with the lock held, to a study that drives it by hand.
   void measure_on(const std::string& device, const std::stop_token& stop,
@@ -47,8 +48,6 @@ class Runner {
   BackendPool preview_backends_{catalog_};
   std::unique_ptr<SessionCache> sessions_;
   SharedState shared_;
-  // Since the last preview. Each reads its files afresh, and so must the preview after it.
-  std::atomic<int> measured_runs_ = 0;
   std::unique_ptr<Preview> preview_;
 };
 

@@ -15,7 +15,7 @@ struct Candidate {
 };
 
 // How a point fares over the loop.
-struct Career {
+struct VisibilityStats {
   float hidden = 0;  // Share of the frames.
   float strain = 0;  // Worst trouble from shadows and from turning away, from 0 to 1.
   bool leaves_picture = false;
@@ -70,19 +70,19 @@ std::vector<Candidate> find_candidates(ImageView<const Rgb> picture, ImageView<c
   return candidates;
 }
 
-Career career_of(const Candidate& candidate, const std::vector<Moment>& moments) {
+VisibilityStats visibility_of(const Candidate& candidate, const std::vector<Moment>& moments) {
   const Moment& start = moments.front();
   const SceneQuery& query = candidate.query;
   const Vec3 local = start.bodies[candidate.body].to_local(
       start.camera.eye + start.camera.ray(query.x, query.y) * start.cast(query.x, query.y).depth);
   const Size size = start.camera.size;
-  Career career;
+  VisibilityStats stats;
   float brightest = 0;
   float darkest = 1;
   for (const Moment& moment : moments) {
     const SceneTruth truth = follow(start, query, moment);
-    if (!truth.visible) career.hidden += 1.0F / moments.size();
-    career.leaves_picture |=
+    if (!truth.visible) stats.hidden += 1.0F / moments.size();
+    stats.leaves_picture |=
         std::max(std::abs(truth.x / size.width - 0.5F), std::abs(truth.y / size.height - 0.5F)) > 0.45F;
     const Vec3 point = moment.bodies[candidate.body].to_world(local);
     const Vec3 normal = moment.bodies[candidate.body].normal(point);
@@ -93,11 +93,11 @@ Career career_of(const Candidate& candidate, const std::vector<Moment>& moments)
     brightest = std::max(brightest, exposure.sun);
     darkest = std::min(darkest, exposure.sun);
     if (candidate.body < kMovers) {
-      career.strain = std::max(career.strain, saturate(1 - dot(normal, unit(moment.camera.eye - point))));
+      stats.strain = std::max(stats.strain, saturate(1 - dot(normal, unit(moment.camera.eye - point))));
     }
   }
-  career.strain = std::max(career.strain, 0.8F * (brightest - darkest));
-  return career;
+  stats.strain = std::max(stats.strain, 0.8F * (brightest - darkest));
+  return stats;
 }
 
 class Picker {
@@ -118,13 +118,13 @@ class Picker {
     const auto pick = [&](int mover, float hidden) {
       const Candidate* best = nullptr;
       float best_score = 0;
-      for (const auto& [candidate, career] : finalists) {
-        if (std::min(candidate->body, kMovers) != mover || career.leaves_picture) continue;
+      for (const auto& [candidate, stats] : finalists) {
+        if (std::min(candidate->body, kMovers) != mover || stats.leaves_picture) continue;
         const float off_centre =
             std::hypot(candidate->query.x / size.width - 0.5F, candidate->query.y / size.height - 0.55F);
         const float score = (1 - off_centre) * candidate->texture *
-                            std::min(ample, std::sqrt(candidate->room)) * (1 - career.strain) /
-                            (0.1F + std::abs(career.hidden - hidden));
+                            std::min(ample, std::sqrt(candidate->room)) * (1 - stats.strain) /
+                            (0.1F + std::abs(stats.hidden - hidden));
         if (score <= best_score) continue;
         best = candidate;
         best_score = score;
@@ -157,7 +157,7 @@ class Picker {
  private:
   struct Finalist {
     const Candidate* candidate;
-    Career career;
+    VisibilityStats stats;
   };
 
   // Following a point is costly, so only the best of each patch of the picture is followed.
@@ -170,7 +170,7 @@ class Picker {
     for (const Candidate& candidate : candidates_) {
       bool& seen =
           taken[static_cast<int>(candidate.query.y / patch)][static_cast<int>(candidate.query.x / patch)];
-      if (!seen) finalists.push_back({&candidate, career_of(candidate, moments)});
+      if (!seen) finalists.push_back({&candidate, visibility_of(candidate, moments)});
       seen = true;
     }
     return finalists;

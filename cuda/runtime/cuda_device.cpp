@@ -8,7 +8,7 @@
 #include <cmath>
 #include <deque>
 
-#include "core/base/error.h"
+#include "core/base/device_error.h"
 
 namespace phaselens {
 namespace {
@@ -166,8 +166,8 @@ class CudaDevice final : public Device {
     if (status == cudaSuccess) return;
     // A fault inside a kernel spoils the context until the process ends.
     const char* advice = status == cudaErrorMemoryAllocation ? "Free its memory" : "Start PhaseLens again";
-    throw Error(fmt::format("{} ({}) could not {}: {}. {}, or choose another device.", info_.id, info_.name,
-                            action, cudaGetErrorString(status), advice));
+    throw DeviceError(fmt::format("{} ({}) could not {}: {}. {}, or choose another device.", info_.id,
+                                  info_.name, action, cudaGetErrorString(status), advice));
   }
 
   cudaStream_t get(Stream stream) const { return streams_[static_cast<std::size_t>(stream)].get(); }

@@ -7,7 +7,7 @@
 
 #include <thread>
 
-#include "core/base/error.h"
+#include "core/base/device_error.h"
 
 namespace phaselens {
 namespace {
@@ -70,8 +70,8 @@ std::string describe_opencl_status(cl_int status) {
 
 void check_opencl(cl_int status, const DeviceInfo& device, std::string_view action) {
   if (status == CL_SUCCESS) return;
-  throw Error(fmt::format("{} ({}) could not {}: {}. Free its memory or choose another device.", device.id,
-                          device.name, action, describe_opencl_status(status)));
+  throw DeviceError(fmt::format("{} ({}) could not {}: {}. Free its memory or choose another device.",
+                                device.id, device.name, action, describe_opencl_status(status)));
 }
 
 bool has_address_space(std::size_t bytes) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/error.h"
+#include "core/base/device_error.h"
 #include "core/base/text.h"
 #include "cuda/runtime/opencl_memory.h"
 
@@ -68,7 +68,7 @@ class OpenClDevice final : public Device {
 
   KernelHandle load(const KernelModule& module, std::string_view name) override {
     if (!has_address_space(kCompilerAddressSpace)) {
-      throw Error(
+      throw DeviceError(
           fmt::format("{} ({}) could not compile {}: {}. Use a smaller input or choose another device.",
                       info_.id, info_.name, name, kNoAddressSpace));
     }
@@ -163,8 +163,9 @@ class OpenClDevice final : public Device {
     cl_.clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     std::vector<char> log(size + 1);
     cl_.clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-    throw Error(fmt::format("{} ({}) could not compile {}. Update its driver or choose another device.\n{}",
-                            info_.id, info_.name, module.name, log.data()));
+    throw DeviceError(
+        fmt::format("{} ({}) could not compile {}. Update its driver or choose another device.\n{}", info_.id,
+                    info_.name, module.name, log.data()));
   }
 
   template <class Enqueue>

@@ -13,6 +13,6 @@ export TSAN_OPTIONS="ignore_noninstrumented_modules=1:halt_on_error=1:external_s
 # These measure the programs' own size or memory, which a sanitizer changes.
 chosen=(--exclude-regex 'UnderAMemoryCap|IsSmall|Memory')
 if [[ $1 == thread ]]; then
-  chosen+=(--tests-regex 'Pipeline|ThreadPool|Recorder|Live|Video|FrameCache|DepthCommand|Recordings|Trials|Window|Stages|Inspection|Evidence|DroppedNetwork')
+  chosen+=(--tests-regex 'Pipeline|DeviceLock|Running|FramesInFlight|ThreadPool|Recorder|Live|Video|FrameCache|DepthCommand|Recordings|Trials|Window|Stages|Inspection|Evidence|DroppedNetwork')
 fi
 ctest --test-dir "$2/tests" --parallel "$(nproc)" --output-on-failure --no-tests=error "${chosen[@]}" "${@:3}"

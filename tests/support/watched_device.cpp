@@ -1,7 +1,7 @@
 #include "tests/support/watched_device.h"
 
 #include "app/operators.h"
-#include "core/base/error.h"
+#include "core/base/device_error.h"
 #include "cuda/machine_devices.h"
 #include "cuda/runtime/forwarding_device.h"
 
@@ -14,7 +14,7 @@ class WatchedDevice final : public ForwardingDevice {
       : ForwardingDevice(open_device(choose_device("opencl", machine_devices().list()))), watch_(watch) {}
 
   DeviceMemory allocate(std::size_t bytes) override {
-    if (bytes > watch_.largest_buffer) throw Error("injected: out of device memory");
+    if (bytes > watch_.largest_buffer) throw DeviceError("injected: out of device memory");
     count_allocation();
     return ForwardingDevice::allocate(bytes);
   }
@@ -53,7 +53,7 @@ class WatchedDevice final : public ForwardingDevice {
  private:
   void fail_if_due() {
     if (watch_.calls_until_failure < 0) return;
-    if (watch_.calls_until_failure-- == 0) throw Error("injected device failure");
+    if (watch_.calls_until_failure-- == 0) throw DeviceError("injected device failure");
   }
 
   void count_allocation() {

@@ -10,14 +10,14 @@ ExperimentController::ExperimentController(Workspace& workspace) : workspace_(wo
 }
 
 void ExperimentController::start(const QString& title,
-                                 std::function<Tasks::Sequel(const Progress&)> experiment) {
+                                 std::function<Tasks::Continuation(const Progress&)> experiment) {
   workspace_.player().set_playing(false);
   workspace_.engine().cancel();
   emit workspace_.messages_outdated();
   workspace_.tasks().start(title, std::move(experiment));
 }
 
-Tasks::Sequel ExperimentController::showing(Outcome outcome) {
+Tasks::Continuation ExperimentController::showing(Outcome outcome) {
   return [this, outcome = std::move(outcome)] {
     outcome_ = outcome;
     emit outcome_changed();
@@ -34,7 +34,7 @@ void ExperimentController::try_fix(const Fix& fix) {
   const RunRecord& run = *workspace_.log().shown();
   start("Trying: " + to_qt(fix.title),
         [this, fix, &workspace = workspace_, clip = workspace_.clip(), before = *run.setup, id = run.id,
-         summary = run.summary](const Progress& progress) -> Tasks::Sequel {
+         summary = run.summary](const Progress& progress) -> Tasks::Continuation {
           BenchmarkRunner bench(workspace.runner(), progress.stop);
           const Trial trial = phaselens::try_fix(bench, *clip, before, fix, progress);
           Outcome outcome{trial.comparison.plot("as it is", fix.flags.empty() ? "warm" : fix.flags),
@@ -102,17 +102,18 @@ void ExperimentController::run_study(const Operator& kind, const Study& study) {
 
 void ExperimentController::run_case(const Case& which) {
   const std::string device = workspace_.device() == "cpu" ? "auto" : workspace_.device();
-  start("Running the case both ways",
-        [this, &which, device, &runner = workspace_.runner()](const Progress& progress) -> Tasks::Sequel {
-          CaseResult result = phaselens::run_case(which, runner, device, progress);
-          Contents contents{to_qt(which.title)};
-          contents.origin.machine = describe_machine();
-          for (SavedRun& run : result.runs) contents.runs.push_back(RunRecord::from(std::move(run)));
-          return [this, contents, outcome = Outcome{result.plot, result.comparison}] {
-            workspace_.adopt(contents);
-            showing(outcome)();
-          };
-        });
+  start(
+      "Running the case both ways",
+      [this, &which, device, &runner = workspace_.runner()](const Progress& progress) -> Tasks::Continuation {
+        CaseResult result = phaselens::run_case(which, runner, device, progress);
+        Contents contents{to_qt(which.title)};
+        contents.origin.machine = describe_machine();
+        for (SavedRun& run : result.runs) contents.runs.push_back(RunRecord::from(std::move(run)));
+        return [this, contents, outcome = Outcome{result.plot, result.comparison}] {
+          workspace_.adopt(contents);
+          showing(outcome)();
+        };
+      });
 }
 
 }  // namespace phaselens::ui

@@ -40,8 +40,8 @@ class ExperimentController : public QObject {
   void outcome_changed();
 
  private:
-  void start(const QString& title, std::function<Tasks::Sequel(const Progress&)> experiment);
-  Tasks::Sequel showing(Outcome outcome);
+  void start(const QString& title, std::function<Tasks::Continuation(const Progress&)> experiment);
+  Tasks::Continuation showing(Outcome outcome);
 
   Workspace& workspace_;
   Outcome outcome_;

@@ -16,6 +16,11 @@ void JobThread::add(Job job) {
   wake_.notify_one();
 }
 
+bool JobThread::has_waiting() {
+  const std::scoped_lock lock(mutex_);
+  return !waiting_.empty();
+}
+
 void JobThread::drop_waiting() {
   const std::scoped_lock lock(mutex_);
   waiting_.clear();

@@ -21,6 +21,7 @@ class JobThread {
   JobThread& operator=(const JobThread&) = delete;
 
   void add(Job job);
+  bool has_waiting();
   // Drops the jobs that have not started. The running one goes on.
   void drop_waiting();
   // Drops them too, and asks the running one to stop.

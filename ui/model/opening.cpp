@@ -80,7 +80,7 @@ Contents read_saved(const std::string& path, const std::string& moved_input, con
 }
 
 // Gives the network to the stage that its signature suits, and turns that on.
-Tasks::Sequel take_network(Workspace& workspace, const std::string& path) {
+Tasks::Continuation take_network(Workspace& workspace, const std::string& path) {
   const Adapter adapter = choose_adapter(ModelFile(path), "auto");
   return [&workspace, path, adapter] {
     const bool is_method = adapter == Adapter::tracker || adapter == Adapter::depth;
@@ -118,7 +118,7 @@ QString sample_folder() {
 void open_path(Workspace& workspace, const QString& path, const QString& moved_input) {
   emit workspace.messages_outdated();
   const auto open = [&workspace, file = path.toStdString(),
-                     moved_input](const Progress& progress) -> Tasks::Sequel {
+                     moved_input](const Progress& progress) -> Tasks::Continuation {
     if (is_model_path(file)) return take_network(workspace, file);
     if (!is_live_address(file) && holds_measurements(file)) {
       const auto contents = std::make_shared<Contents>(
@@ -142,7 +142,7 @@ void open_path(Workspace& workspace, const QString& path, const QString& moved_i
 void open_sample(Workspace& workspace) {
   emit workspace.messages_outdated();
   workspace.tasks().start(
-      "Rendering the sample, once", [&workspace](const Progress& progress) -> Tasks::Sequel {
+      "Rendering the sample, once", [&workspace](const Progress& progress) -> Tasks::Continuation {
         const std::string folder = sample_folder().toStdString();
         const SampleFiles files(folder);
         if (!QFileInfo::exists(QString::fromStdString(files.video))) {
@@ -177,7 +177,7 @@ void open_at_start(Workspace& workspace, const QString& file, const QString& rec
     return;
   }
   workspace.tasks().start(
-      "Opening " + QFileInfo(recording).fileName(), [=, &workspace](const Progress&) -> Tasks::Sequel {
+      "Opening " + QFileInfo(recording).fileName(), [=, &workspace](const Progress&) -> Tasks::Continuation {
         return std::bind_front(open, file_to_start_with(file, recording, workspace.registry()));
       });
 }
@@ -185,7 +185,7 @@ void open_at_start(Workspace& workspace, const QString& file, const QString& rec
 void load_queries(Workspace& workspace, const QString& path) {
   const std::shared_ptr<const Clip> clip = workspace.clip();
   if (!clip || clip->info().is_live) return;
-  workspace.tasks().start("Reading points", [&workspace, path, clip](const Progress&) -> Tasks::Sequel {
+  workspace.tasks().start("Reading points", [&workspace, path, clip](const Progress&) -> Tasks::Continuation {
     return [&workspace, clip,
             queries = read_queries_csv(path.toStdString(), clip->info(), clip->info().all_frames())] {
       if (clip == workspace.clip()) workspace.add_queries(queries);
@@ -196,7 +196,7 @@ void load_queries(Workspace& workspace, const QString& path) {
 void load_reference(Workspace& workspace, const QString& path) {
   const std::shared_ptr<const Clip> clip = workspace.clip();
   if (!clip || clip->info().is_live) return;
-  workspace.tasks().start("Reading tracks", [&workspace, path, clip](const Progress&) -> Tasks::Sequel {
+  workspace.tasks().start("Reading tracks", [&workspace, path, clip](const Progress&) -> Tasks::Continuation {
     const auto tracks =
         std::make_shared<const std::vector<NamedTrack>>(read_tracks_csv(path.toStdString(), clip->info()));
     return [&workspace, path, clip, tracks] {

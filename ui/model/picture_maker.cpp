@@ -52,7 +52,7 @@ bool PictureMaker::is_cold_for(const Setup& shown) const {
 }
 
 void PictureMaker::add_layers(ShownFrame& frame, const Clip& clip, const Read& read, const Setup& shown,
-                              const std::stop_token& stop) {
+                              const std::stop_token& stop, const std::function<void()>& on_long_wait) {
   last_ = shown;
   RunRequest request{clip, shown, Purpose::preview, stop};
   request.setup.frames = {frame.index, frame.index + 1};
@@ -62,10 +62,26 @@ void PictureMaker::add_layers(ShownFrame& frame, const Clip& clip, const Read& r
   const auto add = [&](int /*frame*/, std::vector<FrameResult> results) {
     for (FrameResult& result : results) frame.layers.push_back(to_layer(std::move(result)));
   };
-  try {
-    frame.failures = runner_.run(request, {.on_results = add}).failures;
-  } catch (const Error& error) {
-    frame.failures = {error.what()};
+  const auto succeeds = [&] {
+    try {
+      const RunOutcome outcome = runner_.run(request, {.on_results = add, .on_long_wait = on_long_wait});
+      std::ranges::copy(outcome.failures, std::back_inserter(frame.failures));
+      return true;
+    } catch (const Error& error) {
+      frame.failures.emplace_back(error.what());
+      return false;
+    }
+  };
+  if (succeeds() || shown.stages.size() == 1) return;
+  // One stage has failed on this frame, and the others can still be shown.
+  frame.failures.clear();
+  const Setup all = request.setup;
+  for (const Settings& stage : all.stages) {
+    request.setup = all.leading_to(stage.spec().id);
+    const std::size_t layers = frame.layers.size();
+    // Those that lead to it have their own turns.
+    if (succeeds() && frame.layers.size() > layers + 1)
+      frame.layers.erase(frame.layers.begin() + layers, frame.layers.end() - 1);
   }
 }
 

@@ -37,9 +37,10 @@ class PictureMaker {
 
   // Whether making layers may first have to compile.
   bool is_cold_for(const Setup& shown) const;
-  // Sets the frame's layers and failures.
+  // Sets the frame's layers and failures. `on_long_wait` is as RunObserver's.
   void add_layers(ShownFrame& frame, const Clip& clip, const Read& read, const Setup& shown,
-                  const std::stop_token& stop);
+                  const std::stop_token& stop, const std::function<void()>& on_long_wait);
+  void forget() { runner_.drop_preview(); }
 
  private:
   Runner& runner_;

@@ -40,6 +40,7 @@ void Player::set_clip(std::shared_ptr<const Clip> clip, int frames_without_clip)
   viewer_ = !clip_ || is_live() ? nullptr : std::make_shared<Viewer>(clip_);
   live_frame_.reset();
   playhead_ = 0;
+  is_preview_stale_ = true;
   end_preview();
 }
 
@@ -50,6 +51,7 @@ void Player::set_stages(Setup stages) {
 }
 
 void Player::show_again() {
+  is_preview_stale_ = true;
   if (!is_previewing_) show_playhead(false);
 }
 
@@ -134,6 +136,7 @@ void Player::show_playhead(bool steps_back) {
     if (steps_back && playhead_ > 0) in_background(std::bind_front(read, playhead_ - 1));
   } else {
     shown_ = {};
+    in_background([this](const std::stop_token& /*stop*/) { maker_.forget(); });
     emit picture_changed();
   }
 }
@@ -151,10 +154,20 @@ void Player::show(const PictureMaker::Read& read, double pixel_aspect) {
   };
   in_background([=, this, index = playhead_, clip = is_previewing_ ? nullptr : clip_,
                  stages = stages_](const std::stop_token& stop) {
+    if (is_preview_stale_.exchange(false)) maker_.forget();
     ShownFrame frame = maker_.make(read(index, stop), pixel_aspect);
     if (clip && !stages.stages.empty()) {
       if (maker_.is_cold_for(stages)) deliver(frame);
-      maker_.add_layers(frame, *clip, read, stages, stop);
+      // A run that is compiling must not freeze the picture.
+      const auto show_without = [&] {
+        deliver(frame);
+        if (thread_.has_waiting()) throw Cancelled();
+      };
+      try {
+        maker_.add_layers(frame, *clip, read, stages, stop, show_without);
+      } catch (const Cancelled&) {
+        return;
+      }
     }
     deliver(frame);
   });

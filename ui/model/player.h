@@ -26,7 +26,7 @@ class Player : public QObject {
   void show_live(const Frame& frame);
   // The stages whose results are drawn, and the device that makes them.
   void set_stages(Setup stages);
-  // Makes the layers anew.
+  // Makes the layers anew, from the files as they are now.
   void show_again();
 
   // Where the playhead is; the picture may still be an earlier one.
@@ -76,6 +76,7 @@ class Player : public QObject {
   QTimer ticker_;
   QElapsedTimer clock_;
   double clock_origin_seconds_ = 0;
+  std::atomic<bool> is_preview_stale_ = false;
   PictureMaker maker_;
   JobThread thread_{failures_to(this, &Player::fail)};
 };

@@ -4,7 +4,7 @@
 
 namespace phaselens::ui {
 
-void Tasks::start(const QString& title, std::function<Sequel(const Progress&)> task) {
+void Tasks::start(const QString& title, std::function<Continuation(const Progress&)> task) {
   titles_.push_back(title);
   thread_.add([this, task = std::move(task), generation = generation_](const std::stop_token& stop) {
     const auto reply = [&](std::function<void()> action) {
@@ -20,16 +20,16 @@ void Tasks::start(const QString& title, std::function<Sequel(const Progress&)> t
       reply([this, fraction] { progress_ = fraction; });
     };
 
-    Sequel sequel;
+    Continuation continuation;
     try {
-      sequel = task({stop, report_progress});
+      continuation = task({stop, report_progress});
     } catch (const std::exception& failure) {
-      sequel = [this, message = QString::fromUtf8(explain(failure))] { emit failed(message); };
+      continuation = [this, message = QString::fromUtf8(explain(failure))] { emit failed(message); };
     }
-    reply([this, sequel] {
+    reply([this, continuation] {
       titles_.pop_front();
       progress_ = -1;
-      if (sequel) sequel();
+      if (continuation) continuation();
     });
   });
   emit changed();

@@ -14,9 +14,9 @@ class Tasks : public QObject {
 
  public:
   // Runs on the GUI thread once the task has succeeded.
-  using Sequel = std::function<void()>;
+  using Continuation = std::function<void()>;
 
-  void start(const QString& title, std::function<Sequel(const Progress&)> task);
+  void start(const QString& title, std::function<Continuation(const Progress&)> task);
   void cancel();
 
   bool is_busy() const { return !titles_.empty(); }

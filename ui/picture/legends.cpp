@@ -10,9 +10,9 @@ const QColor kCard(16, 18, 22, 215);
 const QColor kQuiet(170, 177, 192);
 
 // Lays cards side by side from the bottom left, and starts a row above when one is full.
-class Shelf {
+class FlowLayout {
  public:
-  Shelf(QPainter& painter, const QRect& view)
+  FlowLayout(QPainter& painter, const QRect& view)
       : painter_(painter), view_(view), next_(view.bottomLeft() + QPoint(kGap, -kGap)) {}
 
   // Gives the room inside.
@@ -38,14 +38,14 @@ class Shelf {
   int top_ = view_.bottom();
 };
 
-void paint_insets(QPainter& painter, Shelf& shelf, const QRect& view, const FrameResult& result) {
+void paint_insets(QPainter& painter, FlowLayout& layout, const QRect& view, const FrameResult& result) {
   const auto count = static_cast<int>(result.insets.size());
   const Size size = result.insets.front().picture.size();
   const QSize shown =
       QSize(size.width, size.height).scaled(view.width() / 2 / count, view.height() / 4, Qt::KeepAspectRatio);
   const QString title = to_qt(result.insets_title);
   const int line = painter.fontMetrics().height();
-  const QRect inside = shelf.add_card(
+  const QRect inside = layout.add_card(
       {std::max(count * (shown.width() + kGap) - kGap, painter.fontMetrics().horizontalAdvance(title)),
        shown.height() + line + kGap});
   painter.drawText(inside, Qt::AlignTop, title);
@@ -60,12 +60,12 @@ void paint_insets(QPainter& painter, Shelf& shelf, const QRect& view, const Fram
   }
 }
 
-void paint_color_bar(QPainter& painter, Shelf& shelf, const ColorBar& bar) {
+void paint_color_bar(QPainter& painter, FlowLayout& layout, const ColorBar& bar) {
   constexpr int kWidth = 190;
   constexpr int kHeight = 7;
   const int line = painter.fontMetrics().height();
   const QString title = to_qt(bar.title);
-  const QRect inside = shelf.add_card(
+  const QRect inside = layout.add_card(
       {std::max(kWidth, painter.fontMetrics().horizontalAdvance(title)), 2 * line + kHeight + 4});
   painter.drawText(inside, Qt::AlignTop, title);
   QLinearGradient colors(inside.topLeft(), inside.topRight());
@@ -83,14 +83,14 @@ void paint_color_bar(QPainter& painter, Shelf& shelf, const ColorBar& bar) {
   }
 }
 
-void paint_ranking(QPainter& painter, Shelf& shelf, const FrameResult& result) {
+void paint_ranking(QPainter& painter, FlowLayout& layout, const FrameResult& result) {
   constexpr int kWidth = 210;
   constexpr int kBar = 3;
   const QFontMetrics metrics = painter.fontMetrics();
   const int row = metrics.height() + kBar + 3;
   const QString title = to_qt(result.ranking_title);
-  QRect line = shelf.add_card({std::max(kWidth, metrics.horizontalAdvance(title)),
-                               static_cast<int>(result.ranking.size() + 1) * row - kBar});
+  QRect line = layout.add_card({std::max(kWidth, metrics.horizontalAdvance(title)),
+                                static_cast<int>(result.ranking.size() + 1) * row - kBar});
   painter.setPen(kQuiet);
   painter.drawText(line, Qt::AlignTop, title);
   line.setTop(line.top() + row - kBar);
@@ -105,12 +105,12 @@ void paint_ranking(QPainter& painter, Shelf& shelf, const FrameResult& result) {
   }
 }
 
-void paint_figures(QPainter& painter, Shelf& shelf, std::span<const Figure> figures) {
+void paint_figures(QPainter& painter, FlowLayout& layout, std::span<const Figure> figures) {
   const QFontMetrics metrics = painter.fontMetrics();
   int width = 0;
   for (const Figure& figure : figures)
     width = std::max(width, metrics.horizontalAdvance(to_qt(figure.label + figure.text)) + kGap + 4);
-  QRect line = shelf.add_card({width, static_cast<int>(figures.size()) * metrics.height()});
+  QRect line = layout.add_card({width, static_cast<int>(figures.size()) * metrics.height()});
   for (const Figure& figure : figures) {
     painter.setPen(kQuiet);
     painter.drawText(line, Qt::AlignTop, to_qt(figure.label));
@@ -130,15 +130,15 @@ void paint_legends(QPainter& painter, const QRect& view, const std::vector<Layer
   QFont font = painter.font();
   font.setPixelSize(11);
   painter.setFont(font);
-  Shelf shelf(painter, view);
+  FlowLayout layout(painter, view);
   for (const Layer& layer : layers) {
     const FrameResult& result = *layer.result;
-    if (!result.insets.empty()) paint_insets(painter, shelf, view, result);
-    if (!result.ranking.empty()) paint_ranking(painter, shelf, result);
-    if (result.color_bar) paint_color_bar(painter, shelf, *result.color_bar);
+    if (!result.insets.empty()) paint_insets(painter, layout, view, result);
+    if (!result.ranking.empty()) paint_ranking(painter, layout, result);
+    if (result.color_bar) paint_color_bar(painter, layout, *result.color_bar);
     for (std::size_t first = 0; first < result.figures.size(); first += kFiguresOnACard)
       paint_figures(
-          painter, shelf,
+          painter, layout,
           std::span(result.figures).subspan(first, std::min(kFiguresOnACard, result.figures.size() - first)));
   }
   painter.restore();

@@ -29,15 +29,23 @@ Outputs BenchmarkRunner::outputs(const Clip& clip, const Setup& setup) {
   return outputs;
 }
 
+double working_ms(const Profile& profile, int first_step, int end_step) {
+  Nanoseconds time = profile.steps[end_step - 1].end - profile.steps[first_step].start;
+  for (const Span& span : profile.spans) {
+    if (span.phase == Phase::idle && span.step >= first_step && span.step < end_step) time -= span.duration();
+  }
+  return to_milliseconds(time);
+}
+
 double mean_frame_ms(const Profile& profile) {
-  auto first = std::ranges::find(profile.steps, false, &Step::warmup);
-  if (first == profile.steps.end()) first = profile.steps.begin();
-  return to_milliseconds(profile.steps.back().end - first->start) /
-         static_cast<double>(profile.steps.end() - first);
+  const auto steps = static_cast<int>(profile.steps.size());
+  const auto warm_up = static_cast<int>(std::ranges::count(profile.steps, true, &Step::warmup));
+  const int first = warm_up < steps ? warm_up : 0;
+  return working_ms(profile, first, steps) / (steps - first);
 }
 
 double whole_run_ms(const Profile& profile) {
-  return to_milliseconds(profile.steps.back().end - profile.steps.front().start);
+  return working_ms(profile, 0, static_cast<int>(profile.steps.size()));
 }
 
 }  // namespace phaselens

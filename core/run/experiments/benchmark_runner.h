@@ -30,6 +30,8 @@ class BenchmarkRunner {
   std::stop_token stop_;
 };
 
+// These leave out the time in which the run gave way to other work.
+double working_ms(const Profile& profile, int first_step, int end_step);
 // The mean of a profile's warm frames, or of all if none is warm.
 double mean_frame_ms(const Profile& profile);
 double whole_run_ms(const Profile& profile);

@@ -187,7 +187,7 @@ Plot sweep(BenchmarkRunner& bench, const Clip& clip, const Setup& setup, const S
     for (std::size_t i = 0; index == 0 && i < devices.size(); ++i) {
       bench.close(devices[i]);
       const Profile cold = variant.measure(bench, devices[i]);
-      swept[i] = {{cold.device.id, {}}, to_milliseconds(cold.steps.front().wall()) - mean_frame_ms(cold)};
+      swept[i] = {{cold.device.id, {}}, working_ms(cold, 0, 1) - mean_frame_ms(cold)};
     }
     const std::vector<double> ms = race(bench, variant, devices);
     for (std::size_t i = 0; i < devices.size(); ++i)

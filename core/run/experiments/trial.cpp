@@ -68,7 +68,7 @@ Agreement check_agreement(const Outputs& before, const Outputs& after) {
 }
 
 Trial try_fix(BenchmarkRunner& bench, const Clip& clip, const Setup& before, const Fix& fix,
-              const Progress& progress, const Patience& patience) {
+              const Progress& progress, const StoppingRule& rule) {
   if (clip.info().is_live)
     throw Error(clip.info().path + ": a live stream cannot be run twice. Record it first.");
   // Compiling again happens wherever in the clip points are added.
@@ -89,12 +89,12 @@ Trial try_fix(BenchmarkRunner& bench, const Clip& clip, const Setup& before, con
       times[side].push_back(fix.starts_cold ? whole_run_ms(profile) : mean_frame_ms(profile));
     }
     change = paired_change(times[0], times[1]);
-    const double spent = to_milliseconds(host_now() - start) / 1000 / patience.seconds;
+    const double spent = to_milliseconds(host_now() - start) / 1000 / rule.seconds;
     progress.report(std::min(spent, 1.0));
     if (pairs >= kFewestPairs && spent >= 1) break;
     // A large effect needs no fine interval.
     if (pairs >= kPairsToTrustNoise && std::log(change.bounds->high / change.ratio) <
-                                           std::max(patience.noise, std::abs(std::log(change.ratio)) / 8))
+                                           std::max(rule.noise, std::abs(std::log(change.ratio)) / 8))
       break;
   }
 

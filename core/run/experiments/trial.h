@@ -14,7 +14,7 @@ struct Agreement {
 Agreement check_agreement(const Outputs& before, const Outputs& after);
 
 // When to stop repeating.
-struct Patience {
+struct StoppingRule {
   double noise = 0.02;  // of the interval, on each side
   double seconds = 10;
 };
@@ -37,6 +37,6 @@ struct Trial {
 
 // Runs the setup and the fix in turn, on a part of the clip, until the noise is small or the time is up.
 Trial try_fix(BenchmarkRunner& bench, const Clip& clip, const Setup& before, const Fix& fix,
-              const Progress& progress, const Patience& patience = {});
+              const Progress& progress, const StoppingRule& rule = {});
 
 }  // namespace phaselens

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "core/run/experiments/benchmark_runner.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
 #include "tests/support/small_scene.h"
@@ -108,6 +109,39 @@ TEST_F(Running, APreviewSaysWhyAStageIsMissingAndShowsTheRest) {
   setup.stages[1].set("sparse", scene_.folder / "gone.npy");
   EXPECT_EQ(preview(setup, 1).size(), 1U);
   EXPECT_TRUE(mentions(failures_.at(0), {"gone.npy"}));
+}
+
+TEST_F(Running, APreviewThatFailsOnItsInputKeepsItsDeviceAndADroppedOneLetsGoOfItsClip) {
+  phaselens::Setup setup = scene_.setup("opencl:0", {"filter"});
+  preview(setup, 0);
+  EXPECT_GT(scene_.clip.use_count(), 1);
+  scene_.runner.drop_preview();
+  EXPECT_EQ(scene_.clip.use_count(), 1);
+  const int loads = scene_.devices.watch.loads;
+  setup.stages[0].set("view", "channel").set("channel", "7");
+  for (const int frame : {0, 1}) EXPECT_TRUE(fails_with([&] { preview(setup, frame); }, {"channel"}));
+  EXPECT_EQ(scene_.devices.watch.loads, loads);
+}
+
+TEST_F(Running, APreviewThatWaitsLongIsToldAndCanGiveUp) {
+  const phaselens::Setup setup = scene_.setup("cpu", {"filter"});
+  scene_.runner.measure_on("cpu", {}, [&](Backend&) {
+    EXPECT_THROW(scene_.runner.run({*scene_.clip, setup, Purpose::preview},
+                                   {.on_long_wait = [] { throw Cancelled(); }}),
+                 Cancelled);
+  });
+  EXPECT_EQ(preview(setup, 0).size(), 1U);
+}
+
+TEST(Experiments, LeaveOutTheTimeGivenToOtherWork) {
+  constexpr Nanoseconds kMs = 1'000'000;
+  Profile profile;
+  profile.steps = {{0, 0, 0, true, 0, 30 * kMs},
+                   {0, 1, 1, false, 30 * kMs, 90 * kMs},
+                   {0, 2, 2, false, 90 * kMs, 100 * kMs}};
+  profile.spans = {make_span(driver_lane(), {Phase::idle, "window", "wait"}, 1, 30 * kMs, 80 * kMs)};
+  EXPECT_DOUBLE_EQ(mean_frame_ms(profile), 10);
+  EXPECT_DOUBLE_EQ(whole_run_ms(profile), 50);
 }
 
 TEST_F(Running, AnExportWaitsUntilTheMeasuredRunIsOver) {

@@ -13,15 +13,14 @@ const StageSpec& depth_spec() {
         .help = "The measured depth: 16-bit PNG or PGM, PFM, TIFF, EXR, .npy or a Velodyne .bin, or a folder "
                 "of them"},
        {.name = "depth-scale",
-        .label = "Scale",
+        .label = "Units per m",
         .type = ParameterType::real,
         .default_value = "0",
         .help =
             "Stored units to the metre: 256 for KITTI, 1000 for millimetres, 5000 for TUM. 0 takes 256 for "
             "whole numbers and 1 for floats",
         .maximum = 1e6,
-        .unit = "per m",
-        .zero_means = "usual",
+        .zero_means = "by file type",
         .choices = {"256", "1000", "5000"}},
        {.name = "method",
         .label = "Method",
@@ -55,7 +54,7 @@ const StageSpec& depth_spec() {
         .applies_when = {"method", {"guided"}},
         .slider = {0.1, 100}},
        {.name = "sample",
-        .label = "Thin to",
+        .label = "Keep",
         .type = ParameterType::integer,
         .default_value = "0",
         .help = "Keeps only this many of the measured points, and scores against the rest",

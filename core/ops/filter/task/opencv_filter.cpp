@@ -29,7 +29,7 @@ class OpenCvFilter final : public PictureFilter {
   void launch(const FilterInput& input, bool /*is_guide_new*/) override {
     const cv::Mat picture = interleaved(input.guide);
     {
-      threads_.claim();
+      const std::unique_lock lock = lock_opencv(threads_);
       const ScopedSpan span(recorder_, kFilter);
       cv::bilateralFilter(picture, filtered_, 2 * job_.radius + 1, job_.sigma_color, job_.sigma_space);
     }
@@ -61,7 +61,7 @@ class OpenCvFilter final : public PictureFilter {
   }
 
   FilterJob job_;
-  OpenCvThreads threads_;
+  int threads_;
   Recorder& recorder_;
   RasterFrames frames_;
   cv::Mat merged_;

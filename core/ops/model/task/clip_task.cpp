@@ -20,30 +20,33 @@ constexpr int kUsualInterval = 2;
 // run. A run over only a part of its frames, such as playback, does not replace it.
 class LastVerdict {
  public:
-  void keep(const std::string& input, const Settings& settings, FrameRange frames,
+  // The stages that make the network's frames, and then its own.
+  using Chain = std::vector<Settings>;
+
+  void keep(const std::string& input, const Chain& chain, FrameRange frames,
             std::vector<float> probabilities) {
     const std::scoped_lock lock(mutex_);
-    if (is_for(input, settings) && frames != frames_ && hull(frames, frames_) == frames_) return;
+    if (is_for(input, chain) && frames != frames_ && hull(frames, frames_) == frames_) return;
     input_ = input;
-    settings_ = settings;
+    chain_ = chain;
     frames_ = frames;
     probabilities_ = std::move(probabilities);
   }
 
   // Empty if there is none.
-  std::vector<float> find(const std::string& input, const Settings& settings) const {
+  std::vector<float> find(const std::string& input, const Chain& chain) const {
     const std::scoped_lock lock(mutex_);
-    return is_for(input, settings) ? probabilities_ : std::vector<float>();
+    return is_for(input, chain) ? probabilities_ : std::vector<float>();
   }
 
  private:
-  bool is_for(const std::string& input, const Settings& settings) const {
-    return input == input_ && settings_ && settings_->measures_same_as(settings);
+  bool is_for(const std::string& input, const Chain& chain) const {
+    return input == input_ && std::ranges::equal(chain, chain_, &Settings::measures_same_as);
   }
 
   mutable std::mutex mutex_;
   std::string input_;
-  std::optional<Settings> settings_;
+  Chain chain_;
   FrameRange frames_;
   std::vector<float> probabilities_;
 };
@@ -92,6 +95,12 @@ class ClipTask final : public StageTask, ForwardStage {
     return clips;
   }
 
+  LastVerdict::Chain chain() const {
+    LastVerdict::Chain all = context_.upstream;
+    all.push_back(settings_);
+    return all;
+  }
+
   bool only_shows() const { return static_cast<bool>(context_.on_result); }
   bool skips(int frame) const override { return !only_shows() && !needed_until_.contains(frame); }
   bool uses_planes() const override { return !only_shows(); }
@@ -109,7 +118,7 @@ class ClipTask final : public StageTask, ForwardStage {
     const std::string& input = context_.clip.info().path;
     if (only_shows()) {
       FrameResult result =
-          show_classes(frame, classifier_, context_.shared.get<LastVerdict>().find(input, settings_));
+          show_classes(frame, classifier_, context_.shared.get<LastVerdict>().find(input, chain()));
       result.ranking_title += ", over all clips";
       context_.on_result(std::move(result));
       return;
@@ -119,7 +128,7 @@ class ClipTask final : public StageTask, ForwardStage {
     for (auto due = first; due != last; ++due) classify(due->second);
     std::erase_if(held_, [&](const auto& held) { return needed_until_[held.first] <= frame.index; });
     if (held_.empty() && frame.index == needed_until_.rbegin()->first)
-      context_.shared.get<LastVerdict>().keep(input, settings_, context_.frames, results_.probabilities());
+      context_.shared.get<LastVerdict>().keep(input, chain(), context_.frames, results_.probabilities());
   }
 
   void hold(int frame) {

@@ -14,9 +14,9 @@ constexpr int kDense = 0;
 constexpr int kSparse = 1;
 
 // Rounds go on until either runs out.
-class Allowance {
+class TimeBudget {
  public:
-  Allowance(double seconds, int rounds) : milliseconds_(1000 * seconds), rounds_(rounds) {}
+  TimeBudget(double seconds, int rounds) : milliseconds_(1000 * seconds), rounds_(rounds) {}
 
   double spent(int rounds_done) const {
     const double by_time = to_milliseconds(host_now() - start_) / milliseconds_;
@@ -71,12 +71,12 @@ double speed_up(SparseRace& race, Size size, double cover) {
     draw_boxes(mask.view(), cover, round);
     return race.lap(kSparse, [&] { return MaskLevels(mask.pixels()); }).wall;
   };
-  const Allowance allowance(0.1, 15);
+  const TimeBudget budget(0.1, 15);
   // This also leaves the blocks to clear that a mask of this size would have left.
   sparse_lap(0);
   double dense = INFINITY;
   double sparse = INFINITY;
-  for (int round = 0; round == 0 || allowance.spent(round) < 1; ++round) {
+  for (int round = 0; round == 0 || budget.spent(round) < 1; ++round) {
     dense = std::min(dense, race.lap(kDense).wall);
     sparse = std::min(sparse, sparse_lap(round + 1));
   }
@@ -155,13 +155,13 @@ Plot study_versus_dense(const StudyContext& context) {
   sums = {};
   active_blocks = 0;
 
-  const Allowance allowance(2.5, std::max(length, 25));
+  const TimeBudget budget(2.5, std::max(length, 25));
   int laps = 0;
-  for (; laps < kFewestLaps || allowance.spent(laps) < 1; ++laps) {
+  for (; laps < kFewestLaps || budget.spent(laps) < 1; ++laps) {
     if (laps > 0 && laps % length == 0 && masked.job.finds_motion())
       race.convolver(kSparse).follow(reader->read(first - 1, context.stop));
     run_frame(first + laps % length, laps);
-    context.report_progress(allowance.spent(laps + 1));
+    context.report_progress(budget.spent(laps + 1));
   }
 
   const DeviceInfo& device = context.backend.info();

@@ -34,7 +34,7 @@ class OpenCvTracker final : public PointTracker {
 
   void launch(const Frame& frame, int /*step*/, int started) override {
     if (started == 0) return;
-    threads_.claim();
+    const std::unique_lock lock = lock_opencv(threads_);
     std::swap(previous_, current_);
     {
       const ScopedSpan span(recorder_, kPyramid);
@@ -74,7 +74,7 @@ class OpenCvTracker final : public PointTracker {
   }
 
   TrackSettings settings_;
-  OpenCvThreads threads_;
+  int threads_;
   Recorder& recorder_;
   Size picture_;
   std::vector<TrackSeed> seeds_;
