@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,10 +11,12 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <mutex>
 #include <optional>
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/input_file.h"
 
@@ -91,22 +93,87 @@ bool is_npy_file(const std::string& path) {
   return std::string_view(start.data(), start.size()) == kMagic;
 }
 
+// A file is read and never mapped: a mapping ends the program when another one cuts the file short.
+class NpyFile::Bytes {
+ public:
+  explicit Bytes(std::string path)
+      : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0 || fstat(descriptor_, &when_opened_) != 0) fail(std::strerror(errno));
+  }
+  Bytes(std::string name, std::string bytes) : path_(std::move(name)), loaded_(std::move(bytes)) {}
+  ~Bytes() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  Bytes(const Bytes&) = delete;
+  Bytes& operator=(const Bytes&) = delete;
+
+  std::size_t size() const { return descriptor_ >= 0 ? when_opened_.st_size : loaded_.size(); }
+
+  // Fewer at the end of the file.
+  std::string read(std::size_t offset, std::size_t count) const {
+    if (descriptor_ < 0) return loaded_.substr(offset, count);
+    std::string bytes(std::min(count, size() - offset), 0);
+    for (std::size_t done = 0; done < bytes.size();) {
+      const ssize_t got =
+          pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+      if (got == 0) fail(kChanged);
+      if (got < 0 && errno != EINTR) fail(std::strerror(errno));
+      done += std::max<ssize_t>(got, 0);
+    }
+    struct stat now{};
+    if (fstat(descriptor_, &now) != 0 || version_of(now) != version_of(when_opened_)) fail(kChanged);
+    return bytes;
+  }
+
+  const std::string& whole() {
+    const std::scoped_lock lock(mutex_);
+    if (!loaded_.empty()) return loaded_;
+    if (static_cast<double>(size()) > usable_memory_bytes() / 2)
+      fail("in Fortran order it must fit in half the memory. Save it with numpy.ascontiguousarray");
+    return loaded_ = read(0, size());
+  }
+
+ private:
+  static constexpr std::string_view kChanged = "it has changed since it was opened. Open it again";
+
+  static std::array<std::int64_t, 3> version_of(const struct stat& file) {
+    return {file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw Error(fmt::format("{}: cannot be read: {}.", path_, cause));
+  }
+
+  std::string path_;
+  int descriptor_ = -1;
+  struct stat when_opened_{};
+  std::mutex mutex_;
+  std::string loaded_;
+};
+
 NpyFile::NpyFile(const std::string& path) {
   require_readable_file(path);
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const auto size = static_cast<std::size_t>(lseek(descriptor, 0, SEEK_END));
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
-  if (start == MAP_FAILED) throw Error(fmt::format("{}: cannot be mapped into memory.", path));
-  mapping_ = {static_cast<const char*>(start), [start, size](const char*) { munmap(start, size); }};
+  bytes_ = std::make_shared<Bytes>(path);
+  read_header(path);
+}
 
-  const std::string_view file(mapping_.get(), size);
-  const auto refuse = [&](std::string_view cause) { return Error(fmt::format("{}: {}.", path, cause)); };
-  if (size < 12 || !file.starts_with(kMagic)) throw refuse("not a .npy file. Save it with numpy.save");
-  const std::size_t header_start = file[6] == 1 ? 10 : 12;
+NpyFile::NpyFile(const std::string& name, std::string bytes)
+    : bytes_(std::make_shared<Bytes>(name, std::move(bytes))) {
+  read_header(name);
+}
+
+void NpyFile::read_header(const std::string& name) {
+  constexpr std::size_t kLongestLead = 12;
+  constexpr std::uint32_t kLongestHeader = 1 << 20;
+  const auto refuse = [&](std::string_view cause) { return Error(fmt::format("{}: {}.", name, cause)); };
+  const std::string lead = bytes_->read(0, kLongestLead);
+  if (lead.size() < kLongestLead || !lead.starts_with(kMagic))
+    throw refuse("not a .npy file. Save it with numpy.save");
+  const std::size_t header_start = lead[6] == 1 ? 10 : kLongestLead;
   std::uint32_t header_size = 0;
-  std::memcpy(&header_size, &file[8], header_start - 8);
-  const std::string_view header = file.substr(header_start, header_size);
+  std::memcpy(&header_size, &lead[8], header_start - 8);
+  if (header_size > kLongestHeader) throw refuse("its header is damaged. Save it again");
+  const std::string header = bytes_->read(header_start, header_size);
   const std::optional<Shape> shape = parse_shape(value_of(header, "shape"));
   const std::string_view quoted_type = value_of(header, "descr");
   if (!shape || quoted_type.size() < 5) throw refuse("its header is damaged. Save it again");
@@ -119,30 +186,41 @@ NpyFile::NpyFile(const std::string& path) {
   item_bytes_ = type->name[1] - '0';
   is_big_endian_ = quoted_type[1] == '>';
   is_fortran_order_ = value_of(header, "fortran_order").starts_with("True");
-  data_ = header.data() + header.size();
+  data_start_ = header_start + header.size();
 
   auto needed = static_cast<double>(item_bytes_);
   for (const std::size_t side : shape_) needed *= static_cast<double>(side);
   if (needed == 0) throw refuse(fmt::format("its shape {} is empty", describe_shape(shape_)));
-  if (needed > static_cast<double>(size - header_start - header.size())) {
+  if (needed > static_cast<double>(bytes_->size() - data_start_)) {
     throw refuse(fmt::format("it is too short for its shape {}. Check that it was copied whole",
                              describe_shape(shape_)));
   }
 }
 
 void NpyFile::read(std::size_t first, std::span<float> out) const {
-  std::array<char, 8> swapped{};
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    std::size_t position = first + i;
-    if (is_fortran_order_) {
-      std::size_t rest = std::exchange(position, 0);
-      for (std::size_t axis = shape_.size(); axis-- > 0; rest /= shape_[axis])
+  const auto value_at = [this](const char* item) {
+    if (!is_big_endian_) return to_float_(item);
+    std::array<char, 8> swapped{};
+    std::reverse_copy(item, item + std::min(item_bytes_, swapped.size()), swapped.begin());
+    return to_float_(swapped.data());
+  };
+  if (is_fortran_order_) {
+    // Neighbours in C order lie all over the file.
+    const char* data = bytes_->whole().data() + data_start_;
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      std::size_t position = 0;
+      for (std::size_t axis = shape_.size(), rest = first + i; axis-- > 0; rest /= shape_[axis])
         position = position * shape_[axis] + rest % shape_[axis];
+      out[i] = value_at(data + position * item_bytes_);
     }
-    const char* item = data_ + position * item_bytes_;
-    if (is_big_endian_)
-      std::reverse_copy(item, item + std::min(item_bytes_, swapped.size()), swapped.begin());
-    out[i] = to_float_(is_big_endian_ ? swapped.data() : item);
+    return;
+  }
+  constexpr std::size_t kValuesPerPiece = 1 << 14;
+  for (std::size_t done = 0; done < out.size(); done += kValuesPerPiece) {
+    const std::size_t count = std::min(kValuesPerPiece, out.size() - done);
+    const std::string piece = bytes_->read(data_start_ + (first + done) * item_bytes_, count * item_bytes_);
+    if (piece.size() < count * item_bytes_) throw std::out_of_range("read past the end of an array");
+    for (std::size_t i = 0; i < count; ++i) out[done + i] = value_at(&piece[i * item_bytes_]);
   }
 }
 

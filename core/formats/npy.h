@@ -14,11 +14,13 @@ std::string describe_shape(const Shape& shape);
 
 bool is_npy_file(const std::string& path);
 
-// A NumPy array of any plain number type, in either byte order and either memory order. The file is mapped,
-// not loaded. Failures throw Error, naming the file.
+// A NumPy array of any plain number type, in either byte order and either memory order. Values are read as
+// they are asked for, by any thread. Failures throw Error, naming the file, as when it has been saved over.
 class NpyFile {
  public:
   explicit NpyFile(const std::string& path);
+  // From a file's bytes, as an archive holds them. `name` stands for it in messages.
+  NpyFile(const std::string& name, std::string bytes);
 
   const Shape& shape() const { return shape_; }
 
@@ -26,8 +28,12 @@ class NpyFile {
   void read(std::size_t first, std::span<float> out) const;
 
  private:
-  std::shared_ptr<const char> mapping_;
-  const char* data_ = nullptr;
+  class Bytes;
+
+  void read_header(const std::string& name);
+
+  std::shared_ptr<Bytes> bytes_;
+  std::size_t data_start_ = 0;
   Shape shape_;
   std::size_t item_bytes_ = 0;
   bool is_fortran_order_ = false;
