@@ -2,6 +2,7 @@
 
 #include "cuda/runtime/card_monitor.h"
 #include "cuda/runtime/device_frames.h"
+#include "cuda/runtime/memory_rate.h"
 #include "cuda/runtime/nvtx_ranges.h"
 #include "cuda/runtime/timed_cuda_queue.h"
 
@@ -12,6 +13,7 @@ class DeviceBackend final : public Backend {
  public:
   DeviceBackend(std::unique_ptr<Device> device, void* cuda_stream, const MethodRegistry& methods)
       : Backend(methods),
+        bare_(*device),
         monitor_(device->pci_bus_id()),
         device_(std::move(device)),
         cuda_queue_(cuda_stream != nullptr ? make_timed_cuda_queue(device_, cuda_stream) : nullptr) {}
@@ -24,6 +26,11 @@ class DeviceBackend final : public Backend {
   }
 
   CudaQueue* cuda_queue() override { return cuda_queue_.get(); }
+
+  double memory_rate() override {
+    if (!memory_rate_) memory_rate_ = info().is_gpu ? measure_memory_rate(bare_) : 0;
+    return *memory_rate_;
+  }
 
   void begin_run(Recorder& recorder, const PipelineParams& params) override {
     device_.begin_run(recorder, params);
@@ -71,6 +78,8 @@ class DeviceBackend final : public Backend {
     return channels_.try_emplace(channel, device_, staging_).first->second;
   }
 
+  Device& bare_;
+  std::optional<double> memory_rate_;
   CardMonitor monitor_;
   TimedDevice device_;
   std::unique_ptr<CudaQueue> cuda_queue_;

@@ -21,7 +21,7 @@ CommandRecording::CommandRecording(const std::string& path, const std::string& i
   RecordingWriter::Points points;
   for (const Query& query : setup.queries) points.emplace_back(points.size(), query);
   writer_.set_points(std::move(points));
-  writer_.begin_run(kRun, "command line", false);
+  writer_.begin_run(kRun, kCommandLineRun, false);
   writer_.start([this](const std::string& /*message*/) { has_failed_ = true; });
   follower_ = std::jthread([this](const std::stop_token& stop) {
     yield_to_waker();

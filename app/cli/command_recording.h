@@ -5,6 +5,8 @@
 
 namespace phaselens {
 
+inline constexpr const char* kCommandLineRun = "command line";
+
 // Follows a command's run from another thread, and keeps its recording up to date.
 class CommandRecording {
  public:

@@ -5,7 +5,7 @@
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
 #include "core/formats/text_report.h"
-#include "core/profile/findings.h"
+#include "core/profile/ranking.h"
 #include "core/run/experiments/sweep.h"
 #include "core/run/experiments/trial.h"
 

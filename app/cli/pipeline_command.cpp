@@ -80,7 +80,8 @@ PipelineCommand::PipelineCommand(Runner& runner, const PipelineFlags& flags,
   if (!flags.render.empty()) video_.emplace(flags.render, *clip_);
 }
 
-bool PipelineCommand::run(const std::string& progress_label, std::function<void(const Frame&)> on_frame) {
+bool PipelineCommand::run(const std::string& progress_label, std::function<void(const Frame&)> on_frame,
+                          const OwnReports& own_reports) {
   if (!flags_.sweep.empty()) {
     print_sweep(runner_, flags_, *clip_, setup_);
     return false;
@@ -113,7 +114,11 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
                            .outputs = stage_outputs_,
                            .repeats = flags_.repeat,
                            .ends_with_stream = true},
-                          {prepare, show_step, keep, std::move(on_frame)});
+                          {.on_ready = prepare,
+                           .on_step = show_step,
+                           .on_sample = keep,
+                           .on_frame = std::move(on_frame),
+                           .add_reports = [&](RunOutcome& done) { add_reports(done, own_reports); }});
   } catch (const Cancelled&) {
     if (recording_) recording_->close();
     throw;
@@ -125,6 +130,21 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
   return true;
 }
 
+void PipelineCommand::add_reports(RunOutcome& outcome, const OwnReports& own_reports) const {
+  if (own_reports) {
+    const std::vector<StageReport> own = own_reports(outcome.frames);
+    outcome.reports.insert(outcome.reports.begin(), own.begin(), own.end());
+  }
+  if (!clip().is_live) return;
+  const LiveCounts counts = clip_->live_counts();
+  outcome.reports.push_back(
+      {.figures = {{"dropped_frames", "Dropped frames", static_cast<double>(counts.dropped_frames),
+                    std::to_string(counts.dropped_frames)},
+                   {"reconnections", "Reconnections", static_cast<double>(counts.reconnections),
+                    std::to_string(counts.reconnections)}},
+       .stage = "live"});
+}
+
 void PipelineCommand::render() {
   ProgressLine line("Rendering");
   const std::vector<const Track*> tracks = pointers_to(tracks_);
@@ -132,36 +152,31 @@ void PipelineCommand::render() {
                line.watch(flags_.stop));
 }
 
-void PipelineCommand::finish(const std::string& own_lines, SummarySections sections) {
+void PipelineCommand::finish(const std::string& own_lines) {
   const Profile profile = recorder_.finish();
   Summary summary = Analysis(profile).summary();
   std::string length = counted(clip().frames, "frame");
   if (clip().is_live) {
     const LiveCounts counts = clip_->live_counts();
-    sections["live"] = {{"dropped_frames", static_cast<double>(counts.dropped_frames)},
-                        {"reconnections", static_cast<double>(counts.reconnections)}};
     length = fmt::format("live; {} dropped, {}", counted(counts.dropped_frames, "frame"),
                          counted(counts.reconnections, "reconnection"));
   }
-  std::string lines = own_lines;
   for (const StageReport& report : reports_) {
-    lines += report.lines;
-    for (const Figure& figure : report.figures) sections[report.stage][figure.key] = figure.value;
-    for (const auto& [key, values] : report.per_frame) sections[report.stage][key] = values;
     for (const std::string& warning : report.warnings) print_warning(warning);
   }
   const TriedFixes tried =
       flags_.try_fixes ? try_fixes(runner_, *clip_, setup_, summary, flags_.stop) : TriedFixes();
-  if (timings_) write_timings_csv(*timings_, std::array{&profile});
-  if (spans_) write_spans_csv(*spans_, std::array{&profile});
-  if (summary_) summary_->write(summary_json(summary, sections, tried.fixes));
+  const std::array runs{ListedRun{&profile, name_run(0, kCommandLineRun, profile.device.id)}};
+  if (timings_) write_timings_csv(*timings_, runs);
+  if (spans_) write_spans_csv(*spans_, runs);
+  if (summary_) summary_->write(summary_json(summary, tried.fixes));
   for (std::optional<OutputFile>* file : {&timings_, &spans_, &summary_}) {
     if (*file) (*file)->commit();
   }
   if (video_) render();
   for (const std::string& warning : clip_->warnings()) print_warning(warning);
   fmt::print("Input    {}: {}x{}, {}\n{}{}{}", clip().path, clip().size.width, clip().size.height, length,
-             lines, text_report(summary), tried.text);
+             own_lines, text_report(summary), tried.text);
 }
 
 }  // namespace phaselens

@@ -37,6 +37,10 @@ std::shared_ptr<const Clip> open_with_progress(const std::string& path, const st
 // The shared course of such a command. The clock starts on construction, so start-up is in the first step.
 class PipelineCommand {
  public:
+  // What the command makes of the frames that were done. They lead the stages' reports, and are kept with
+  // them.
+  using OwnReports = std::function<std::vector<StageReport>(FrameRange)>;
+
   // The command's own files are named so that no output replaces an input.
   PipelineCommand(Runner& runner, const PipelineFlags& flags, std::vector<std::string> own_inputs,
                   std::vector<std::string> own_outputs);
@@ -54,12 +58,14 @@ class PipelineCommand {
 
   // Runs the setup once for each repeat. A live run that ends or is interrupted keeps what it has.
   // False if a sweep was asked for, and has been run and printed instead.
-  [[nodiscard]] bool run(const std::string& progress_label, std::function<void(const Frame&)> on_frame = {});
+  [[nodiscard]] bool run(const std::string& progress_label, std::function<void(const Frame&)> on_frame = {},
+                         const OwnReports& own_reports = {});
 
   // Writes the shared outputs and prints the report, after the command's own lines.
-  void finish(const std::string& own_lines = {}, SummarySections sections = {});
+  void finish(const std::string& own_lines = {});
 
  private:
+  void add_reports(RunOutcome& outcome, const OwnReports& own_reports) const;
   void render();
 
   Runner& runner_;

@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/terminal.h"
 #include "core/base/text.h"
 #include "core/formats/points_csv.h"
 #include "core/formats/text_report.h"
-#include "core/ops/track/compute/track_metrics.h"
+#include "core/ops/track/task/accuracy_report.h"
 
 namespace phaselens {
 namespace {
@@ -31,10 +30,23 @@ void run_with_points(PipelineCommand& command, const Settings& settings, const s
     const ScopedSpan span(command.recorder(), {Phase::setup, Label(settings.spec().id), "read truth"});
     truth = read_tracks_csv(truth_path, clip);
   }
-  if (!command.run("Tracking")) return;
-  const FrameRange frames = command.setup().frames;
   const std::vector<Query>& queries = command.setup().queries;
   const std::vector<Track>& tracks = command.tracks();
+  const auto report = [&](FrameRange frames) {
+    std::vector<StageReport> reports{
+        {fmt::format("Tracks   {} through {} by the {} method; visible {:.0f}% of the time\n",
+                     counted(std::ssize(queries), "point"), counted(frames.count(), "frame"),
+                     settings.text("method"), visible_percent(tracks, frames))}};
+    if (truth_path.empty()) return reports;
+    StageReport& accuracy = reports.emplace_back(
+        report_accuracy(score_tracks(queries, pointers_to(tracks), truth, clip.size, frames)));
+    if (accuracy.figures.empty()) {
+      accuracy.warnings.push_back(
+          truth_path + ": nothing to score: no visible row has a query's id and comes after its frame.");
+    }
+    return reports;
+  };
+  if (!command.run("Tracking", {}, report)) return;
   const std::vector<const Track*> results = pointers_to(tracks);
   if (out) {
     write_tracks_csv(*out, queries, results,
@@ -43,21 +55,7 @@ void run_with_points(PipelineCommand& command, const Settings& settings, const s
                                                       results, {command.stop()}));
     out->commit();
   }
-  std::string lines = fmt::format("Tracks   {} through {} by the {} method; visible {:.0f}% of the time\n",
-                                  counted(std::ssize(queries), "point"), counted(frames.count(), "frame"),
-                                  settings.text("method"), visible_percent(tracks, frames));
-  SummarySections sections;
-  if (const auto metrics = score_tracks(queries, results, truth, clip.size, frames)) {
-    lines += fmt::format("Accuracy {}\n", describe_metrics(*metrics));
-    sections["accuracy"] = {{"average_jaccard", metrics->average_jaccard},
-                            {"pts_within_avg", metrics->points_within},
-                            {"occlusion_accuracy", metrics->occlusion_accuracy},
-                            {"scored_rows", static_cast<double>(metrics->scored_rows)}};
-  } else if (!truth.empty()) {
-    print_warning(truth_path +
-                  ": nothing to score: no visible row has a query's id and comes after its frame.");
-  }
-  command.finish(lines, sections);
+  command.finish();
 }
 
 }  // namespace phaselens

@@ -76,18 +76,21 @@ void export_command(const SavedRunFlags& flags) {
     throw Error(flags.file + ": it holds no points. Leave out --tracks.");
 
   const Profile& chosen = choose_run(recording, flags.run);
-  std::vector<const Profile*> profiles;
-  profiles.reserve(recording.runs.size());
-  for (const SavedRun& run : recording.runs) profiles.push_back(&run.profile);
-  if (flags.run >= 0 || !flags.frames.empty()) profiles = {&chosen};
+  const bool takes_all = flags.run < 0 && flags.frames.empty();
+  std::vector<ListedRun> runs;
+  runs.reserve(recording.runs.size());
+  for (const SavedRun& run : recording.runs) {
+    runs.push_back({&run.profile, name_run(static_cast<int>(runs.size()), run.title, run.profile.device.id),
+                    takes_all || &run.profile == &chosen});
+  }
   const TimeRange times = flags.frames.empty()
                               ? TimeRange()
                               : times_of(recording, chosen, parse_frame_range(flags.frames).value());
 
   // None appears unless all can be written.
   std::deque<OutputFile> files;
-  if (!flags.timings.empty()) write_timings_csv(files.emplace_back(flags.timings), profiles, times);
-  if (!flags.spans.empty()) write_spans_csv(files.emplace_back(flags.spans), profiles, times);
+  if (!flags.timings.empty()) write_timings_csv(files.emplace_back(flags.timings), runs, times);
+  if (!flags.spans.empty()) write_spans_csv(files.emplace_back(flags.spans), runs, times);
   if (!flags.tracks.empty())
     write_tracks_csv(files.emplace_back(flags.tracks), recording.queries, pointers_to(recording.tracks));
   if (!flags.trace.empty()) write_chrome_trace(files.emplace_back(flags.trace), chosen);
@@ -106,9 +109,7 @@ bool compare_command(const SavedRunFlags& flags) {
                flags.other_file, comparison.after.device.name, describe_comparison(comparison));
   }
   const Change& change = comparison.change;
-  if (!flags.fail_slower || change.percent() <= *flags.fail_slower ||
-      (change.bounds && !change.is_measurable()))
-    return true;
+  if (!flags.fail_slower || !change.is_slower_by(*flags.fail_slower)) return true;
   fmt::print(stderr, "phaselens: {} is {:.1f}% slower than {}, and {:g}% is allowed.\n", flags.other_file,
              change.percent(), flags.file, *flags.fail_slower);
   return false;

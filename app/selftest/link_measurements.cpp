@@ -7,31 +7,13 @@
 
 #include "core/base/text.h"
 #include "cuda/runtime/buffer_pool.h"
+#include "cuda/runtime/memory_rate.h"
 #include "cuda/runtime/probe_module.h"
 
 namespace phaselens {
 namespace {
 
-constexpr int kCopyThreads = 256;
-constexpr std::size_t kBytesPerCopyThread = 16;
-
 double milliseconds_of(Interval interval) { return to_milliseconds(interval.end - interval.start); }
-
-// By the device's events, once the work is done.
-double finish(Device& device, DeviceEvent event) {
-  device.wait(Stream::compute);
-  const Interval ran = device.poll(event).value();
-  device.retire(event);
-  return milliseconds_of(ran);
-}
-
-// The best of several, since nothing makes a copy faster than the hardware.
-double best_rate(Device& device, std::size_t bytes, const std::function<DeviceEvent()>& start) {
-  constexpr int kTries = 6;
-  double least = INFINITY;
-  for (int i = 0; i < kTries; ++i) least = std::min(least, finish(device, start()));
-  return 1000 * static_cast<double>(bytes) / least;
-}
 
 Outcome measure_copies(Device& device, MemoryKind kind) {
   constexpr std::size_t kBytes = 32 << 20;
@@ -49,26 +31,19 @@ Outcome measure_copies(Device& device, MemoryKind kind) {
 }
 
 Outcome measure_memory(Device& device, DeviceLimits& limits) {
-  // Well past the size of any cache.
-  constexpr std::size_t kBytes = 128 << 20;
+  constexpr std::size_t kBytes = kMemoryRateBytes;
   constexpr std::size_t kWords = kBytes / sizeof(int);
   BufferPool pool(device);
   const Buffer from = pool.allocate(MemoryKind::device, kBytes);
   const Buffer to = pool.allocate(MemoryKind::device, kBytes);
   std::vector<int> words(kWords);
   std::iota(words.begin(), words.end(), 0);
-  finish(device, device.upload(Stream::compute, from.device(), words.data(), kBytes));
+  finish_timed(device, device.upload(Stream::compute, from.device(), words.data(), kBytes));
 
-  const KernelHandle copy = device.load(probe_module(), "copy_memory");
-  const std::array buffers{from.device(), to.device()};
-  const std::array<KernelArgument, 2> arguments{
-      {{&buffers[0], sizeof(DeviceMemory)}, {&buffers[1], sizeof(DeviceMemory)}}};
-  const Grid grid{kBytes / kBytesPerCopyThread / kCopyThreads, 1, kCopyThreads};
-  const double rate =
-      best_rate(device, 2 * kBytes, [&] { return device.launch(Stream::compute, copy, grid, arguments); });
+  const double rate = copy_kernel_rate(device, from.device(), to.device());
 
   std::ranges::fill(words, -1);
-  finish(device, device.download(Stream::compute, words.data(), to.device(), kBytes));
+  finish_timed(device, device.download(Stream::compute, words.data(), to.device(), kBytes));
   if (!std::ranges::all_of(words, [&](const int& word) { return word == &word - words.data(); }))
     return {false, "a kernel's copy differs from its source"};
   limits.bytes_per_second = rate;
@@ -89,7 +64,7 @@ Outcome measure_launches(Device& device, DeviceLimits& limits) {
     calls.push_back(milliseconds_of({before, host_now()}));
     device.wait(Stream::compute);
     round_trips.push_back(milliseconds_of({before, host_now()}));
-    events.push_back(finish(device, event));
+    events.push_back(finish_timed(device, event));
   }
   const double round_trip = describe(round_trips).median;
   const double by_events = describe(events).median;

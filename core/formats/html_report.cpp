@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/formats/text_report.h"
+#include "core/profile/frames.h"
 #include "core/profile/kernel_table.h"
 #include "core/profile/phase_colors.h"
 #include "core/profile/summary.h"
@@ -58,8 +60,14 @@ std::string findings(const Summary& summary) {
 std::string chart(std::span<const StepTiming> timings, const Summary& summary) {
   constexpr std::size_t kMostColumns = 400;
   const std::size_t columns = std::min(kMostColumns, timings.size());
-  const double top_ms =
-      summary.steady.frames > 0 ? 1.15 * summary.steady.frame_ms.p99 : summary.first_frame_ms;
+  std::vector<double> warm_ms;
+  std::vector<bool> is_backward;
+  PassFinder passes(summary.origin);
+  for (const StepTiming& timing : timings) {
+    if (!timing.step.warmup) warm_ms.push_back(to_milliseconds(timing.step.wall()));
+    is_backward.push_back(passes.is_backward(timing.step));
+  }
+  const double top_ms = warm_ms.empty() ? summary.first_frame_ms : 1.15 * describe(std::move(warm_ms)).p99;
   if (top_ms <= 0) return {};
   std::string svg;
   for (std::size_t column = 0; column < columns; ++column) {
@@ -67,8 +75,10 @@ std::string chart(std::span<const StepTiming> timings, const Summary& summary) {
     const StepTiming& slowest =
         *std::ranges::max_element(timings.subspan(first, (column + 1) * timings.size() / columns - first), {},
                                   [](const StepTiming& timing) { return timing.step.wall(); });
-    svg += fmt::format("<g><title>Frame {}: {}</title>", slowest.step.frame,
+    const bool goes_back = is_backward[&slowest - timings.data()];
+    svg += fmt::format("<g><title>Frame {}{}: {}</title>", slowest.step.frame, goes_back ? ", backward" : "",
                        format_duration(to_milliseconds(slowest.step.wall())));
+    if (goes_back) svg += fmt::format(R"(<rect x="{}" width="1" height="100" fill="#8883"/>)", column);
     double level = 100;
     for (const Phase phase : kPhases) {
       const double height = std::min(level, 100 * to_milliseconds(slowest.wall[phase]) / top_ms);
@@ -79,9 +89,11 @@ std::string chart(std::span<const StepTiming> timings, const Summary& summary) {
     }
     svg += "</g>\n";
   }
-  return fmt::format(R"(<h2>Wall share of each frame <small>up to {}</small></h2><svg viewBox="0 0 {} 100" )"
+  return fmt::format(R"(<h2>Wall share of each step <small>up to {}{}</small></h2><svg viewBox="0 0 {} 100" )"
                      R"(preserveAspectRatio="none" shape-rendering="crispEdges" role="img">{}</svg>)",
-                     format_duration(top_ms), columns, svg);
+                     format_duration(top_ms),
+                     std::ranges::count(is_backward, true) > 0 ? "; backward passes are shaded" : "", columns,
+                     svg);
 }
 
 std::string phases(const Summary& summary) {
@@ -107,7 +119,7 @@ std::string stages(const SteadyState& steady) {
     const auto of = [&](Phase phase) {
       return cost.phases_ms[phase] > 0 ? format_duration(cost.phases_ms[phase]) : "–";
     };
-    html += row({std::string(cost.stage.text()), format_duration(cost.total_ms()), of(Phase::decode),
+    html += row({std::string(cost.stage.text()), format_duration(cost.working_ms()), of(Phase::decode),
                  of(Phase::transfer), of(Phase::kernel), of(Phase::sync)});
   }
   return html + "</table>\n";
@@ -128,18 +140,34 @@ std::string kernels(const Profile& profile) {
   return html + "</table>\n";
 }
 
-std::string facts(const Summary& summary, const Recording& about) {
-  const SteadyState& steady = summary.steady;
-  std::string html =
-      row({"Device", summary.device.id + ": " + summary.device.name}) +
-      row({"Run", fmt::format("{} in {}; the first took {}", counted(summary.frames, "frame"),
-                              format_duration(summary.wall_ms), format_duration(summary.first_frame_ms))});
-  if (steady.frames > 0) {
-    html += row(
-        {"Steady", fmt::format("{:.1f} frames/s over {}; median {}, p95 {}, p99 {}", steady.fps,
-                               counted(steady.frames, "warm frame"), format_duration(steady.frame_ms.median),
-                               format_duration(steady.frame_ms.p95), format_duration(steady.frame_ms.p99))});
+std::string results(const RunDescription& description) {
+  std::string html;
+  for (const StageReport& report : description.reports) {
+    for (const Figure& figure : report.figures)
+      html += row({report.stage + ": " + figure.label, figure.text});
   }
+  return html.empty() ? "" : "<h2>Results</h2><table>" + html + "</table>\n";
+}
+
+std::string settings(const RunDescription& description) {
+  std::string html = row({"Input", description.input});
+  if (description.points > 0) html += row({"Points", std::to_string(description.points)});
+  for (const auto& [stage, values] : description.settings) {
+    std::vector<std::string> given;
+    for (const auto& [name, value] : values) {
+      if (!value.empty()) given.push_back(fmt::format("{} {}", name, shorten(value, 200)));
+    }
+    html += row({stage, join(given, ", ")});
+  }
+  return html;
+}
+
+std::string facts(const Summary& summary, const std::string& machine) {
+  const SteadyState& steady = summary.steady;
+  std::string html = row({"Device", summary.device.id + ": " + summary.device.name}) +
+                     row({"Run", describe_whole_run(summary)});
+  if (steady.frames > 0) html += row({"Steady", describe_steady_state(steady)});
+  if (summary.contention) html += row({"Contention", fmt::format("{:.0f}%", 100 * *summary.contention)});
   if (steady.frames > 0 && summary.totals.kernel_count > 0) {
     html += row({"Clocks", fmt::format("launch only {}, synchronised {}, device events {} per warm frame",
                                        format_duration(summary.clocks.launch_only_ms),
@@ -147,17 +175,8 @@ std::string facts(const Summary& summary, const Recording& about) {
                                        format_duration(summary.clocks.device_events_ms))});
   }
   if (summary.card_clocks.samples > 0) html += row({"Card", describe_clocks(summary.card_clocks)});
-  if (!about.setup.input.empty()) html += row({"Input", about.setup.input});
-  if (!about.machine.empty()) html += row({"Machine", about.machine});
-  if (!about.queries.empty()) html += row({"Points", std::to_string(about.queries.size())});
-  for (const SavedStage& stage : about.setup.stages) {
-    if (!stage.is_on || (stage.id == "track" && about.queries.empty())) continue;
-    std::vector<std::string> values;
-    for (const auto& [name, value] : stage.values) {
-      if (!value.empty()) values.push_back(fmt::format("{} {}", name, shorten(value, 200)));
-    }
-    html += row({stage.id, join(values, ", ")});
-  }
+  if (!machine.empty()) html += row({"Machine", machine});
+  if (summary.description) html += settings(*summary.description);
   return "<h2>What was measured</h2><table class=facts>" + html + "</table>\n";
 }
 
@@ -166,15 +185,16 @@ std::string facts(const Summary& summary, const Recording& about) {
 std::string html_report(const Profile& profile, const Recording& about) {
   const Analysis analysis(profile);
   const Summary summary = analysis.summary();
-  const std::string& path = about.setup.input.empty() ? about.path : about.setup.input;
+  const std::string& path = summary.description ? summary.description->input : about.path;
   return fmt::format(
       "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
       "content=\"width=device-width\">\n"
       "<title>{0} – "
       "PhaseLens</title><style>{1}</style>\n<small>PhaseLens</small><h1>{0}</h1>\n{2}{3}{4}{5}{6}</html>\n",
       escaped(path.substr(path.rfind('/') + 1)), kStyle, findings(summary),
-      chart(analysis.timings(), summary), phases(summary) + stages(summary.steady), kernels(profile),
-      facts(summary, about));
+      chart(analysis.timings(), summary), phases(summary) + stages(summary.steady),
+      kernels(profile) + (summary.description ? results(*summary.description) : ""),
+      facts(summary, about.machine));
 }
 
 }  // namespace phaselens

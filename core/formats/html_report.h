@@ -4,7 +4,7 @@
 
 namespace phaselens {
 
-// One page that needs no other file and runs no script. The recording gives the input, settings and machine.
+// One page that needs no other file and runs no script. The recording gives the machine, and a trace's name.
 std::string html_report(const Profile& profile, const Recording& about);
 
 }  // namespace phaselens

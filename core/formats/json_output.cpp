@@ -26,7 +26,15 @@ Json figure_json(double value) {
   return is_whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
-Json figure_json(const std::vector<double>& values) { return values; }
+void add_description(const RunDescription& description, Json& json) {
+  json["input"] = description.input;
+  json["points"] = description.points;
+  for (const auto& [stage, values] : description.settings) json["settings"][stage] = values;
+  for (const StageReport& report : description.reports) {
+    for (const Figure& figure : report.figures) json[report.stage][figure.key] = figure_json(figure.value);
+    for (const auto& [key, values] : report.per_frame) json[report.stage][key] = values;
+  }
+}
 
 Json steady_json(const SteadyState& steady) {
   const Distribution& frame = steady.frame_ms;
@@ -36,6 +44,7 @@ Json steady_json(const SteadyState& steady) {
         {{"name", cost.stage.text()}, {"wall_ms", cost.total_ms()}, {"phases_ms", by_phase(cost.phases_ms)}});
   return {
       {"frames", steady.frames},
+      {"steps", steady.steps},
       {"fps", steady.fps},
       {"frame_ms", {{"mean", frame.mean}, {"median", frame.median}, {"p95", frame.p95}, {"p99", frame.p99}}},
       {"phases_ms", by_phase(steady.phases_ms)},
@@ -87,6 +96,7 @@ Json to_json(const Summary& summary) {
             {"device",
              {{"id", summary.device.id}, {"name", summary.device.name}, {"is_gpu", summary.device.is_gpu}}},
             {"frames", summary.frames},
+            {"steps", summary.steps},
             {"wall_ms", summary.wall_ms},
             {"first_frame_ms", summary.first_frame_ms},
             {"phases_ms", by_phase(summary.phases_ms)},
@@ -105,6 +115,7 @@ Json to_json(const Summary& summary) {
             {"kernels", Json::array()},
             {"findings", Json::array()},
             {"caveats", summary.caveats},
+            {"contention", summary.contention ? Json(*summary.contention) : Json()},
             {"card_clocks", clocks_json(summary.card_clocks)}};
   for (const KernelTotal& kernel : summary.kernels) {
     json["kernels"].push_back({{"name", kernel.name.text()},
@@ -113,12 +124,15 @@ Json to_json(const Summary& summary) {
                                {"near_timer_floor", kernel.near_timer_floor}});
   }
   for (const Finding& finding : summary.findings) {
-    json["findings"].push_back({{"id", finding.id},
-                                {"message", finding.message},
-                                {"fix", finding.fix},
-                                {"at_stake_ms", finding.at_stake_ms},
-                                {"spans", {{"phase", phase_name(finding.phase)}, {"step", finding.step}}}});
+    json["findings"].push_back(
+        {{"id", finding.id},
+         {"message", finding.message},
+         {"fix", finding.fix},
+         {"at_stake_ms", finding.at_stake_ms},
+         {"too_close_to", finding.too_close_to.empty() ? Json() : Json(finding.too_close_to)},
+         {"spans", {{"phase", phase_name(finding.phase)}, {"step", finding.step}}}});
   }
+  if (summary.description) add_description(*summary.description, json);
   return json;
 }
 
@@ -128,14 +142,8 @@ std::string json_string(std::string_view text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string summary_json(const Summary& summary, const SummarySections& sections,
-                         std::span<const TriedFix> fixes) {
+std::string summary_json(const Summary& summary, std::span<const TriedFix> fixes) {
   Json json = to_json(summary);
-  for (const auto& [section, figures] : sections) {
-    for (const auto& [name, value] : figures) {
-      json[section][name] = std::visit([](const auto& figure) { return figure_json(figure); }, value);
-    }
-  }
   for (const TriedFix& fix : fixes) {
     Json tried{{"finding", fix.finding},
                {"title", fix.title},

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <map>
 #include <span>
-#include <variant>
 
 #include "core/base/frame_source.h"
 #include "core/profile/comparison.h"
 
 namespace phaselens {
-
-// What a stage adds to a summary: named figures under a key of its own.
-using SummarySections =
-    std::map<std::string, std::map<std::string, std::variant<double, std::vector<double>>>>;
 
 struct TriedFix {
   std::string finding;
@@ -24,8 +18,7 @@ struct TriedFix {
 // With its quotes.
 std::string json_string(std::string_view text);
 
-std::string summary_json(const Summary& summary, const SummarySections& sections = {},
-                         std::span<const TriedFix> fixes = {});
+std::string summary_json(const Summary& summary, std::span<const TriedFix> fixes = {});
 std::string comparison_json(const Comparison& comparison);
 std::string case_json(const Comparison& comparison);
 std::string devices_json(std::span<const DeviceInfo> devices);

@@ -14,9 +14,9 @@ std::string phase_table(const SteadyState& steady) {
   for (const Phase phase : kPhases) {
     const bool is_main = phase <= kMainPhases.back();
     if (!is_main && steady.phases_ms[phase] == 0) continue;
-    table +=
-        fmt::format("  {:<14}{:>11}{:>5.0f}%", phase_name(phase), format_duration(steady.phases_ms[phase]),
-                    100 * steady.phases_ms[phase] / steady.frame_ms.mean);
+    table += fmt::format("  {:<14}{:>11}", phase_name(phase), format_duration(steady.phases_ms[phase]));
+    if (phase != Phase::idle)
+      table += fmt::format("{:>5.0f}%", steady.percent_of_work(steady.phases_ms[phase]));
     table += is_main ? fmt::format("{:>12}\n", format_duration(steady.busy_ms[phase])) : "\n";
   }
   return table;
@@ -29,8 +29,8 @@ std::string stage_table(const SteadyState& steady) {
   std::string table = fmt::format("\n{:<16}{:>17}", "By stage", "wall share");
   for (const Phase phase : kMainPhases) table += fmt::format("{:>12}", phase_name(phase));
   for (const StageCost& cost : steady.stages) {
-    table += fmt::format("\n  {:<14}{:>11}{:>5.0f}%", cost.stage.text(), format_duration(cost.total_ms()),
-                         100 * cost.total_ms() / steady.frame_ms.mean);
+    table += fmt::format("\n  {:<14}{:>11}{:>5.0f}%", cost.stage.text(), format_duration(cost.working_ms()),
+                         steady.percent_of_work(cost.working_ms()));
     for (const Phase phase : kMainPhases)
       table +=
           fmt::format("{:>12}", cost.phases_ms[phase] > 0 ? format_duration(cost.phases_ms[phase]) : "-");
@@ -90,25 +90,41 @@ std::string kernel_table(const Summary& summary) {
 
 }  // namespace
 
+std::string describe_whole_run(const Summary& summary) {
+  const bool has_more_steps = summary.steps != summary.frames;
+  return fmt::format("{}{} in {}; the first{} took {}", counted(summary.frames, "frame"),
+                     has_more_steps ? fmt::format(" ({} steps, forward and backward)", summary.steps) : "",
+                     format_duration(summary.wall_ms), has_more_steps ? " step" : "",
+                     format_duration(summary.first_frame_ms));
+}
+
+std::string describe_steady_state(const SteadyState& steady) {
+  return fmt::format("{:.1f} frames/s over {}{}; median {}, p95 {}, p99 {}", steady.fps,
+                     counted(steady.frames, "warm frame"),
+                     steady.steps != steady.frames ? fmt::format(" ({} steps)", steady.steps) : "",
+                     format_duration(steady.frame_ms.median), format_duration(steady.frame_ms.p95),
+                     format_duration(steady.frame_ms.p99));
+}
+
 std::string text_report(const Summary& summary) {
   const SteadyState& steady = summary.steady;
   std::string report;
+  if (summary.description) {
+    for (const StageReport& stage : summary.description->reports) report += stage.lines;
+  }
   for (const Finding& finding : summary.findings) {
-    report += fmt::format("{:<9}{}\n{:<9}{}\n", report.empty() ? "Verdict" : "Also", finding.message, "",
-                          finding.fix);
+    report += fmt::format("{:<9}{}\n{:<9}{}\n", &finding == summary.findings.data() ? "Verdict" : "Also",
+                          finding.message, "", finding.fix);
   }
   for (const std::string& caveat : summary.caveats) report += fmt::format("Note     {}\n", caveat);
   report += fmt::format("Device   {}: {}\n", summary.device.id, summary.device.name);
   if (summary.card_clocks.samples > 0)
     report += fmt::format("Card     {}\n", describe_clocks(summary.card_clocks));
-  report += fmt::format("Run      {} in {}; the first took {}\n", counted(summary.frames, "frame"),
-                        format_duration(summary.wall_ms), format_duration(summary.first_frame_ms));
+  report += fmt::format("Run      {}\n", describe_whole_run(summary));
   if (steady.frames == 0)
     return report + "Steady   no warm frames; add --repeat 10 to measure some\n" + kernel_table(summary);
 
-  report += fmt::format("Steady   {:.1f} frames/s over {}; median {}, p95 {}, p99 {}\n", steady.fps,
-                        counted(steady.frames, "warm frame"), format_duration(steady.frame_ms.median),
-                        format_duration(steady.frame_ms.p95), format_duration(steady.frame_ms.p99));
+  report += fmt::format("Steady   {}\n", describe_steady_state(steady));
   if (summary.totals.kernel_count > 0) {
     report += fmt::format("Clocks   launch only {}, synchronised {}, device events {} per warm frame\n",
                           format_duration(summary.clocks.launch_only_ms),

@@ -4,7 +4,12 @@
 
 namespace phaselens {
 
-// The verdict and the main figures, for a terminal.
+// "32 frames in 6.04 s; the first took 310 ms".
+std::string describe_whole_run(const Summary& summary);
+// "5.3 frames/s over 31 warm frames; median ...".
+std::string describe_steady_state(const SteadyState& steady);
+
+// The stages' results, the verdict and the main figures, for a terminal.
 std::string text_report(const Summary& summary);
 
 std::string describe_comparison(const Comparison& comparison);

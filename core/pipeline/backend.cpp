@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/profile/attribution.h"
 
 namespace phaselens {
 namespace {
@@ -51,8 +52,10 @@ DeviceInfo choose_device(std::string_view name, const std::vector<DeviceInfo>& d
 }
 
 std::unique_ptr<Backend> open_timed(const DeviceCatalog& catalog, std::string_view name, Recorder& recorder) {
-  const ScopedSpan span(recorder, {Phase::setup, "device", "open device"});
-  return catalog.open(name);
+  ScopedSpan span(recorder, {Phase::setup, "device", "open device"});
+  std::unique_ptr<Backend> backend = catalog.open(name);
+  if (name == "auto" && !backend->info().has_queues()) span.rename(kFruitlessSearch);
+  return backend;
 }
 
 }  // namespace phaselens

@@ -33,6 +33,9 @@ class Backend {
   // Null unless this is a CUDA device.
   virtual CudaQueue* cuda_queue() { return nullptr; }
 
+  // In bytes a second, of a kernel that only copies; 0 unless this is a GPU. Only between runs.
+  virtual double memory_rate() { return 0; }
+
   virtual void begin_run(Recorder& recorder, const PipelineParams& params) = 0;
   // Waits out whatever is still in flight, also after a failure.
   virtual void end_run() noexcept = 0;

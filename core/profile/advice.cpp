@@ -1,42 +1,52 @@
 #include "core/profile/advice.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/profile/ranking.h"
 
 namespace phaselens {
 namespace {
 
 struct Advice {
   std::string_view finding;
+  // It names no setting, since that may be on already. The run's remedies do.
   std::string_view for_own_run;
   std::string_view for_program;
 };
 
 constexpr std::array kAdvice{
-    Advice{"kernel-bound", "That is healthy. To go faster, ask for less work or use a faster device.",
-           "That is healthy. To go faster, start from the costliest kernels, and try mixed precision."},
+    Advice{"kernel-bound", "Only less computing, or a faster device, will gain much.",
+           "Start from the costliest kernels, and try mixed precision."},
     Advice{"cold-start",
            "Start-up is paid once. Judge speed by the warm frames, and keep the device open between clips.",
            "Run a few warm-up steps first, as with schedule(wait=1, warmup=3, active=5), and record again."},
-    Advice{"recompile", "Compile once for any size, or pad the input to one size.",
+    Advice{"recompile", "Each new size of input compiles again.",
            "Pad inputs to one shape, or mark the changing sizes as dynamic for torch.compile."},
-    Advice{"input-bound", "Faster kernels will not help. Decode ahead, or use a smaller video or more cores.",
+    Advice{"input-bound",
+           "Faster kernels will not help. A smaller video, or a simpler codec, decodes sooner.",
            "Prepare the next batch while the GPU works: give the DataLoader num_workers above 0, or move "
            "decoding "
            "and preprocessing into one."},
-    Advice{"host-bound", "Give each frame more work, or free the processor's cores of other programs.",
+    Advice{"host-bound",
+           "A faster device will not help. This weighs less when each frame has more to compute.",
            "Move that work off the step's thread or onto the GPU. Recording stacks and shapes adds to it, so "
            "check "
            "without them."},
-    Advice{"launch-bound", "Give each launch more work: more points, or a larger chunk.",
+    Advice{"launch-bound",
+           "A faster device will not help. This weighs less when each launch has more to compute.",
            "Use a larger batch, or launch less with CUDA graphs: torch.compile(mode=\"reduce-overhead\")."},
     Advice{"transfer-bound", "Use a smaller picture, or do more work on each frame that is uploaded.",
            "Keep data on the GPU between steps, copy smaller types, or copy on a second stream while it "
            "computes."},
-    Advice{"pageable-copy", "Stage copies through pinned memory.",
+    Advice{"pageable-copy", "A copy from pageable memory blocks the host, and cannot overlap a kernel.",
            "Set pin_memory=True on the DataLoader, and copy with non_blocking=True."},
-    Advice{"allocation", "Allocate once, on the device, and reuse the memory.",
+    Advice{"allocation", "Memory that is allocated once, and reused, costs nothing after the first frame.",
            "Reuse tensors, keep their sizes steady, and do not call empty_cache() in the loop."},
-    Advice{"sync-stall", "Keep results on the device, and wait once for each frame.",
+    Advice{"sync-stall", "After each wait, the device is idle until the host launches again.",
            "Keep values on the GPU: take .item(), .cpu() and branches on tensors out of the loop."},
     Advice{"communication", "",
            "Overlap it with computing or do it less often: a larger batch per GPU, no_sync() while "
@@ -44,17 +54,63 @@ constexpr std::array kAdvice{
            "gradient compression. A slow rank looks the same, so compare the ranks' traces."},
     Advice{"misleading-timer", "Wait for the device before you stop a stopwatch, or time with device events.",
            ""},
+    Advice{"contended", "Run it again when the machine is quiet.", "Run it again when the machine is quiet."},
     Advice{"no-device-work", "",
            "If a GPU should have been used, check the device or provider, and record with "
            "ProfilerActivity.CUDA."},
 };
 
+// A kernel within this many floors has little left to gain.
+constexpr double kNearFloor = 2;
+
+std::vector<std::string> things_to_try(const Finding& finding, bool is_steady_verdict,
+                                       const Summary& summary) {
+  std::vector<std::string> titles;
+  const bool is_computing = finding.id == "kernel-bound";
+  if (is_computing && summary.device.has_queues() && !summary.device.is_gpu)
+    titles.emplace_back("run on the cpu device, whose code is made for this processor");
+  if (!summary.description) return titles;
+  for (const Remedy& remedy : summary.description->remedies) {
+    const bool is_elsewhere = is_computing && !remedy.stage.empty() && !summary.kernels.empty() &&
+                              remedy.stage != summary.kernels.front().stage.text();
+    if (remedy.finding.empty() ? !is_steady_verdict : remedy.finding != finding.id || is_elsewhere) continue;
+    titles.push_back(to_lower(remedy.title.substr(0, 1)) +
+                     remedy.title.substr(std::min<std::size_t>(1, remedy.title.size())));
+  }
+  return titles;
+}
+
 }  // namespace
 
-std::string advice_for(std::string_view finding, Origin origin) {
-  const auto* advice = std::ranges::find(kAdvice, finding, &Advice::finding);
-  if (advice == kAdvice.end()) return {};
-  return std::string(origin == Origin::phaselens ? advice->for_own_run : advice->for_program);
+void advise(std::vector<Finding>& findings, const Summary& summary) {
+  for (Finding& finding : findings) {
+    const Advice& advice = *std::ranges::find(kAdvice, finding.id, &Advice::finding);
+    finding.fix = summary.origin == Origin::phaselens ? advice.for_own_run : advice.for_program;
+    if (summary.origin != Origin::phaselens) continue;
+    const std::vector<std::string> titles =
+        things_to_try(finding, &finding == &steady_verdict(findings), summary);
+    if (!titles.empty()) finding.fix += fmt::format(" To try: {}.", join(titles, "; "));
+  }
+}
+
+std::string describe_costliest_kernel(const Summary& summary) {
+  if (summary.kernels.empty() || summary.kernels.front().total_ms <= 0) return {};
+  const KernelTotal& kernel = summary.kernels.front();
+  const double all_ms =
+      std::transform_reduce(summary.kernels.begin(), summary.kernels.end(), 0.0, std::plus(),
+                            [](const KernelTotal& each) { return each.total_ms; });
+  const std::string text =
+      fmt::format(" \"{}\" has {:.0f}% of the kernels' time, at {} a call.", shorten(kernel.name.text(), 80),
+                  100 * kernel.total_ms / all_ms, format_duration(kernel.mean_ms()));
+  if (kernel.near_timer_floor) return text + " An empty kernel takes about as long.";
+  const double rate = summary.description ? summary.description->memory_bytes_per_second : 0;
+  const double bytes = kernel.bytes / static_cast<double>(kernel.count);
+  if (rate <= 0 || bytes <= 0) return text;
+  const double floor_ms = std::max(1000 * bytes / rate, summary.timer_floor_ms);
+  const double floors = kernel.mean_ms() / floor_ms;
+  return text + fmt::format(" That is {:.1f} times its floor, the {} in which this device can move its {}{}.",
+                            floors, format_duration(floor_ms), format_bytes(bytes),
+                            floors <= kNearFloor ? ", so tuning it can gain little" : "");
 }
 
 }  // namespace phaselens

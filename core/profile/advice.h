@@ -1,10 +1,14 @@
 #pragma once
 
-#include "core/profile/span.h"
+#include "core/profile/summary.h"
 
 namespace phaselens {
 
-// The fix for a finding: a setting for our own runs, and a change of code for the user's program.
-std::string advice_for(std::string_view finding, Origin origin);
+// Fills in each finding's fix: for our own runs, settings that they did not have; for the user's program, a
+// change of code.
+void advise(std::vector<Finding>& findings, const Summary& summary);
+
+// Sentences on the kernel that takes the most time, and its floor where that is known. Each follows a space.
+std::string describe_costliest_kernel(const Summary& summary);
 
 }  // namespace phaselens

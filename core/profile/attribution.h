@@ -39,6 +39,9 @@ struct StageShare {
 // The stage of the driving thread's time outside any span.
 inline const Label kBetweenStages = "other";
 
+// The span in which `auto` looked for a GPU and found none. That is no cost of the pipeline.
+inline const Label kFruitlessSearch = "search for a GPU";
+
 // Where one step's time went.
 struct StepTiming {
   Step step;
@@ -61,6 +64,8 @@ struct StepTiming {
   // The wall shares again, by the stage of the span that each instant went to. Only if asked for.
   std::vector<StageShare> by_stage;
 
+  // Its wall time without deliberate waiting.
+  Nanoseconds working() const { return step.wall() - wall[Phase::idle]; }
   bool operator==(const StepTiming&) const = default;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "core/base/text.h"
 
@@ -19,30 +20,37 @@ constexpr std::size_t kBatches = 8;
 // Clock speed and memory layout differ from one process to the next by about this much, and nothing within
 // a run shows it.
 constexpr double kDriftBetweenRuns = 0.05;
+constexpr double kMostContention = 0.99;
 constexpr double kTiniestMs = 1e-6;
 
-// The steps that a run is judged by, and their costs.
+// The frames that a run is judged by, and their costs.
 struct Side {
   Side(const Profile& profile, Basis basis) {
     const Analysis analysis(profile);
     summary = analysis.summary();
     const bool takes_all = basis == Basis::whole_run || summary.steady.frames == 0;
-    const auto counts = [&](const Step& step) { return takes_all || !step.warmup; };
     const double frames = takes_all ? summary.frames : summary.steady.frames;
-    for (const StepTiming& timing : analysis.timings()) {
-      if (!counts(timing.step)) continue;
-      // Pacing is no cost.
-      frame_ms.push_back(to_milliseconds(timing.step.wall() - timing.wall[Phase::idle]));
+    std::set<std::pair<int, int>> left_out;
+    for (const StepTiming& timing : analysis.frames()) {
+      if (!takes_all && timing.step.warmup) {
+        left_out.emplace(timing.step.run, timing.step.frame);
+        continue;
+      }
+      frame_numbers.push_back(timing.step.frame);
+      frame_ms.push_back(to_milliseconds(timing.working()));
       for (const Phase phase : kPhases) phases_ms[phase] += to_milliseconds(timing.wall[phase]) / frames;
     }
+    std::vector<bool> counts;
+    counts.reserve(profile.steps.size());
+    for (const Step& step : profile.steps) counts.push_back(!left_out.contains({step.run, step.frame}));
     for (const Span& span : profile.spans) {
-      const bool is_owned = span.step != kNoStep && span.step < summary.frames;
-      if (span.is_single_kernel() && is_owned && counts(profile.steps[span.step]))
+      const bool is_owned = span.step != kNoStep && span.step < summary.steps;
+      if (span.is_single_kernel() && is_owned && counts[span.step])
         kernels_ms[span.name] += to_milliseconds(span.duration()) / frames;
     }
   }
 
-  Estimate batch_means() const {
+  std::vector<double> batch_means() const {
     const std::size_t batches = std::min(kBatches, frame_ms.size());
     std::vector<double> means(batches);
     for (std::size_t batch = 0; batch < batches; ++batch) {
@@ -51,23 +59,52 @@ struct Side {
           estimate_mean(std::span(frame_ms).subspan(first, (batch + 1) * frame_ms.size() / batches - first))
               .mean;
     }
-    return estimate_mean(means);
+    return means;
   }
 
   Summary summary;
+  std::vector<int> frame_numbers;
   std::vector<double> frame_ms;
   PerPhase<double> phases_ms;
   std::unordered_map<Label, double, LabelHash> kernels_ms;
 };
 
-Change separate_change(const CostChange& frame, const Estimate& before, const Estimate& after) {
+// Of the ratio of the two means. Where our runs went over the same frames, what differs from one stretch of
+// the clip to the next is common to both, and is no noise.
+double relative_error(const Side& before, const Side& after) {
+  std::vector<double> a = before.batch_means();
+  const std::vector<double> b = after.batch_means();
+  const Estimate first = estimate_mean(a);
+  const Estimate second = estimate_mean(b);
+  if (before.summary.origin != Origin::phaselens || before.frame_numbers != after.frame_numbers)
+    return std::hypot(first.standard_error / first.mean, second.standard_error / second.mean);
+  std::ranges::transform(a, b, a.begin(),
+                         [&](double x, double y) { return y / second.mean - x / first.mean; });
+  return estimate_mean(a).standard_error;
+}
+
+Change separate_change(const CostChange& frame, const Side& before, const Side& after) {
   Change change{std::max(frame.after_ms, kTiniestMs) / std::max(frame.before_ms, kTiniestMs)};
-  if (std::min(before.samples, after.samples) < 2 || std::min(before.mean, after.mean) <= 0) return change;
-  const double error = std::hypot(before.standard_error / before.mean, after.standard_error / after.mean);
-  const double multiplier = t_multiplier(std::min(before.samples, after.samples) - 1, kSeparateConfidence);
-  const double spread = std::exp(std::hypot(multiplier * error, kDriftBetweenRuns));
-  change.bounds = {change.ratio / spread, change.ratio * spread, kSeparateConfidence};
+  const auto batches = static_cast<int>(std::min({kBatches, before.frame_ms.size(), after.frame_ms.size()}));
+  if (batches < 2 || std::min(frame.before_ms, frame.after_ms) <= 0) return change;
+  const double noise = t_multiplier(batches - 1, kSeparateConfidence) * relative_error(before, after);
+  // Sharing a core also costs its caches and its sibling thread, which no count of waiting shows. So the
+  // interval reaches to the ratio without the waiting, and as far again as the contention beyond that.
+  const double waited_before = std::min(before.summary.contention.value_or(0), kMostContention);
+  const double waited_after = std::min(after.summary.contention.value_or(0), kMostContention);
+  const double undisturbed = change.ratio * (1 - waited_after) / (1 - waited_before);
+  const double spread = std::exp(std::hypot(noise, kDriftBetweenRuns, std::max(waited_before, waited_after)));
+  change.bounds = {std::min(change.ratio, undisturbed) / spread, std::max(change.ratio, undisturbed) * spread,
+                   kSeparateConfidence};
   return change;
+}
+
+bool is_contended(const Summary& run) {
+  return std::ranges::count(run.findings, "contended", &Finding::id) > 0;
+}
+
+std::string contention_text(const Summary& run) {
+  return run.contention ? fmt::format("{:.0f}% of the time", 100 * *run.contention) : "not seen";
 }
 
 std::string signed_percent(double ratio) {
@@ -103,8 +140,7 @@ Comparison compare_runs(const Profile& before, const Profile& after, Basis basis
   const Side a(before, basis);
   const Side b(after, basis);
   const CostChange frame{"frame", estimate_mean(a.frame_ms).mean, estimate_mean(b.frame_ms).mean};
-  Comparison comparison{a.summary, b.summary, separate_change(frame, a.batch_means(), b.batch_means()),
-                        frame,     {},        {}};
+  Comparison comparison{a.summary, b.summary, separate_change(frame, a, b), frame, {}, {}};
   // The whole of a run is one sample, however many frames it has.
   if (basis == Basis::whole_run) comparison.change.bounds.reset();
   double most = 0;
@@ -129,11 +165,17 @@ Comparison compare_runs(const Profile& before, const Profile& after, Basis basis
 std::string Comparison::conclusion() const {
   std::string text = fmt::format("A frame goes from {} to {}: {}.", format_duration(frame.before_ms),
                                  format_duration(frame.after_ms), change.describe());
-  if (change.bounds && !change.is_measurable()) return text;
-  const CostChange& phase = phases[static_cast<std::size_t>(most_changed)];
-  return fmt::format("{} The largest part of that is {}, from {} to {}.", text,
-                     most_changed == Phase::decode ? "input time (decode)" : phase.name + " time",
-                     format_duration(phase.before_ms), format_duration(phase.after_ms));
+  if (!change.bounds || change.is_measurable()) {
+    const CostChange& phase = phases[static_cast<std::size_t>(most_changed)];
+    text += fmt::format(" The largest part of that is {}, from {} to {}.",
+                        most_changed == Phase::decode ? "input time (decode)" : phase.name + " time",
+                        format_duration(phase.before_ms), format_duration(phase.after_ms));
+  }
+  if (is_contended(before) || is_contended(after)) {
+    text += fmt::format(" Other programs contended for the cores: {} before, and {} after.",
+                        contention_text(before), contention_text(after));
+  }
+  return text;
 }
 
 Plot Comparison::plot(const std::string& before_name, const std::string& after_name) const {

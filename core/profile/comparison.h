@@ -21,6 +21,10 @@ struct Change {
 
   double percent() const { return 100 * (ratio - 1); }
   bool is_measurable() const { return bounds && (bounds->low > 1 || bounds->high < 1); }
+  // Whether the whole interval is past the limit. Without an interval, whether the ratio is.
+  bool is_slower_by(double limit_percent) const {
+    return 100 * ((bounds ? bounds->low : ratio) - 1) > limit_percent;
+  }
   // "+23% in time (99% interval: +19% to +27%)", or "no measurable difference (...)".
   std::string describe() const;
 };

@@ -13,14 +13,13 @@ struct Culprit {
 // All of it is computed from spans.
 struct Evidence {
   const Summary& summary;
-  std::span<const StepTiming> timings;
+  std::span<const StepTiming> frames;
+  std::span<const StepTiming> steps;
   PerPhase<Culprit> culprits;
+  double fruitless_search_ms = 0;
 };
 
-// What holds the run back, ranked by the time at stake. The first is the verdict.
+// What holds the run back, in the order of ranking.h. The first is the verdict.
 std::vector<Finding> find_causes(const Evidence& evidence);
-
-// Adds a finding in its rank.
-void insert_finding(std::vector<Finding>& findings, Finding finding);
 
 }  // namespace phaselens

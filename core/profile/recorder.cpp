@@ -23,6 +23,16 @@ void Recorder::describe_clocks(const CardClocks& clocks) {
   profile_.clocks = clocks;
 }
 
+void Recorder::describe_core_waits(const CoreWaits& waits) {
+  const std::scoped_lock lock(mutex_);
+  profile_.core_waits = waits;
+}
+
+void Recorder::describe_run(std::shared_ptr<const RunDescription> description) {
+  const std::scoped_lock lock(mutex_);
+  profile_.description = std::move(description);
+}
+
 void Recorder::add(const Span& span) {
   if (!keeps_spans_) return;
   const std::scoped_lock lock(mutex_);
@@ -49,13 +59,7 @@ void Recorder::next_run() {
 
 Profile Recorder::news(std::size_t known_steps, std::size_t known_spans) const {
   const std::scoped_lock lock(mutex_);
-  return {profile_.device,
-          profile_.timer_floor,
-          {profile_.steps.begin() + static_cast<std::ptrdiff_t>(known_steps), profile_.steps.end()},
-          {profile_.spans.begin() + static_cast<std::ptrdiff_t>(known_spans), profile_.spans.end()},
-          profile_.origin,
-          {},
-          profile_.clocks};
+  return profile_.after(known_steps, known_spans);
 }
 
 Profile Recorder::finish() {

@@ -23,6 +23,8 @@ class Recorder {
 
   void describe_device(const DeviceInfo& device, Nanoseconds timer_floor);
   void describe_clocks(const CardClocks& clocks);
+  void describe_core_waits(const CoreWaits& waits);
+  void describe_run(std::shared_ptr<const RunDescription> description);
   void add(const Span& span);
   void complete_step(int frame);
   void next_run();
@@ -56,6 +58,7 @@ class ScopedSpan {
 
   void set_bytes(std::size_t bytes) { span_.bytes = static_cast<std::int64_t>(bytes); }
   void set_correlation(std::uint64_t id) { span_.correlation = id; }
+  void rename(Label name) { span_.name = name; }
   Nanoseconds start() const { return span_.start; }
 
  private:

@@ -30,10 +30,24 @@ Span make_span(const Lane& lane, const Activity& activity, int step, Nanoseconds
   return span;
 }
 
+Profile Profile::after(std::size_t known_steps, std::size_t known_spans) const {
+  return {device,
+          timer_floor,
+          {steps.begin() + static_cast<std::ptrdiff_t>(known_steps), steps.end()},
+          {spans.begin() + static_cast<std::ptrdiff_t>(known_spans), spans.end()},
+          origin,
+          caveats,
+          clocks,
+          core_waits,
+          description};
+}
+
 void Profile::append(const Profile& piece) {
   device = piece.device;
   timer_floor = piece.timer_floor;
   clocks = piece.clocks;
+  core_waits = piece.core_waits;
+  description = piece.description;
   steps.insert(steps.end(), piece.steps.begin(), piece.steps.end());
   spans.insert(spans.end(), piece.spans.begin(), piece.spans.end());
 }

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/base/device_info.h"
 #include "core/profile/card_clocks.h"
+#include "core/profile/core_waits.h"
 #include "core/profile/label.h"
 
 namespace phaselens {
@@ -114,6 +116,8 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
+struct RunDescription;
+
 // Everything measured on one device. All figures are computed from this.
 struct Profile {
   DeviceInfo device;
@@ -124,7 +128,12 @@ struct Profile {
   // What the measurement cannot tell.
   std::vector<std::string> caveats = {};
   CardClocks clocks = {};
+  CoreWaits core_waits = {};
+  // Null for another profiler's trace.
+  std::shared_ptr<const RunDescription> description = {};
 
+  // All of it but the steps and spans before these counts.
+  Profile after(std::size_t known_steps, std::size_t known_spans) const;
   // Takes in a later piece of the same recording.
   void append(const Profile& piece);
   // Leaves out work that was done ahead for steps that never completed.

@@ -3,13 +3,26 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <set>
 
 #include "core/profile/findings.h"
+#include "core/profile/frames.h"
 
 namespace phaselens {
 namespace {
 
-void summarize_warm_steps(std::span<const StepTiming> timings, Summary& summary) {
+int count_steps_of_warm_frames(std::span<const StepTiming> timings) {
+  std::set<std::pair<int, int>> cold;
+  int count = 0;
+  for (const StepTiming& timing : timings) {
+    const std::pair frame(timing.step.run, timing.step.frame);
+    if (timing.step.warmup) cold.insert(frame);
+    count += cold.contains(frame) ? 0 : 1;
+  }
+  return count;
+}
+
+void summarize_warm_frames(std::span<const StepTiming> timings, Summary& summary) {
   SteadyState& steady = summary.steady;
   steady.frames = static_cast<int>(std::ranges::count(timings, false, [](auto& t) { return t.step.warmup; }));
   if (steady.frames == 0) return;
@@ -57,11 +70,7 @@ std::span<const Step> settled_steps(std::span<const Step> steps, std::span<const
 double StageCost::total_ms() const { return std::reduce(phases_ms.values.begin(), phases_ms.values.end()); }
 
 void Analysis::add(const Profile& piece, bool is_last) {
-  device_ = piece.device;
-  timer_floor_ = piece.timer_floor;
-  origin_ = piece.origin;
-  caveats_ = piece.caveats;
-  card_clocks_ = piece.clocks;
+  about_ = piece.after(piece.steps.size(), piece.spans.size());
   for (const Span& span : piece.spans) count(span);
   if (is_last && open_spans_.empty() && open_steps_.empty()) {
     settle(piece.spans, piece.steps, true);
@@ -86,14 +95,16 @@ void Analysis::count(const Span& span) {
     ++totals_.copy_count;
     totals_.copy_ms += milliseconds;
   }
+  if (span.name == kFruitlessSearch) fruitless_search_ms_ += milliseconds;
   if (!span.is_single_kernel()) return;
   if (on_device) {
     ++totals_.kernel_count;
     totals_.kernel_ms += milliseconds;
   }
-  KernelTotal& kernel = kernels_.try_emplace(span.name, KernelTotal{span.name}).first->second;
+  KernelTotal& kernel = kernels_.try_emplace(span.name, KernelTotal{span.name, span.stage}).first->second;
   ++kernel.count;
   kernel.total_ms += milliseconds;
+  kernel.bytes += static_cast<double>(span.bytes);
 }
 
 void Analysis::settle(std::span<const Span> spans, std::span<const Step> steps, bool is_last) {
@@ -110,25 +121,31 @@ void Analysis::settle(std::span<const Span> spans, std::span<const Step> steps, 
 
   const auto blame = [&](const Step& step, const Span& span, Nanoseconds time) {
     const bool names_code =
-        origin_ != Origin::phaselens && span.stage != Label() && span.phase != Phase::setup;
+        about_.origin != Origin::phaselens && span.stage != Label() && span.phase != Phase::setup;
     if (!step.warmup) culprits_[span.phase][names_code ? span.stage : span.name] += time;
   };
   const std::vector<StepTiming> settled =
-      attribute(spans, steps, static_cast<int>(timings_.size()), blame, origin_ == Origin::phaselens);
+      attribute(spans, steps, static_cast<int>(timings_.size()), blame, about_.origin == Origin::phaselens);
   timings_.insert(timings_.end(), settled.begin(), settled.end());
 }
 
+std::vector<StepTiming> Analysis::frames() const { return sum_into_frames(timings_, about_.origin); }
+
 Summary Analysis::summary() const {
+  const std::vector<StepTiming> whole_frames = frames();
   Summary summary;
-  summary.device = device_;
-  summary.timer_floor_ms = to_milliseconds(timer_floor_);
-  summary.frames = static_cast<int>(timings_.size());
+  summary.device = about_.device;
+  summary.timer_floor_ms = to_milliseconds(about_.timer_floor);
+  summary.frames = static_cast<int>(whole_frames.size());
+  summary.steps = static_cast<int>(timings_.size());
   for (const StepTiming& timing : timings_) {
     summary.wall_ms += to_milliseconds(timing.step.wall());
     for (const Phase phase : kPhases) summary.phases_ms[phase] += to_milliseconds(timing.wall[phase]);
   }
   if (!timings_.empty()) summary.first_frame_ms = to_milliseconds(timings_.front().step.wall());
-  summarize_warm_steps(timings_, summary);
+  summarize_warm_frames(whole_frames, summary);
+  summary.steady.steps =
+      summary.steps == summary.frames ? summary.steady.frames : count_steps_of_warm_frames(timings_);
 
   summary.totals = totals_;
   for (const auto& [name, kernel] : kernels_) summary.kernels.push_back(kernel);
@@ -137,10 +154,13 @@ Summary Analysis::summary() const {
   for (KernelTotal& kernel : summary.kernels) {
     kernel.near_timer_floor = kernel.mean_ms() < 2 * summary.timer_floor_ms;
   }
-  summary.origin = origin_;
-  summary.caveats = caveats_;
-  summary.card_clocks = card_clocks_;
-  if (card_clocks_.throttled_samples > 0)
+  summary.origin = about_.origin;
+  summary.caveats = about_.caveats;
+  summary.description = about_.description;
+  if (about_.core_waits.elapsed > 0)
+    summary.contention = about_.core_waits.contention(summary.phases_ms[Phase::idle]);
+  summary.card_clocks = about_.clocks;
+  if (about_.clocks.throttled_samples > 0)
     summary.caveats.emplace_back(
         "The card was throttled during this run, so its kernels may be slower than usual.");
   PerPhase<Culprit> culprits;
@@ -149,7 +169,7 @@ Summary Analysis::summary() const {
       if (time > culprits[phase].time) culprits[phase] = {name, time};
     }
   }
-  summary.findings = find_causes({summary, timings_, culprits});
+  summary.findings = find_causes({summary, whole_frames, timings_, culprits, fruitless_search_ms_});
   return summary;
 }
 

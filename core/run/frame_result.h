@@ -4,16 +4,9 @@
 #include <string>
 
 #include "core/media/color_maps.h"
+#include "core/profile/stage_report.h"
 
 namespace phaselens {
-
-// A number that a stage has measured or counted.
-struct Figure {
-  std::string key;    // in JSON, with its unit: "rmse_mm"
-  std::string label;  // "RMSE"
-  double value = 0;
-  std::string text;  // "1130 mm"
-};
 
 // What an overlay's colours mean.
 struct ColorBar {

@@ -25,17 +25,6 @@ using SampleSink = std::function<void(int query, int frame, const TrackSample& s
 
 class StageTask;
 
-struct StageReport {
-  // For the terminal, each led by a word padded to nine columns.
-  std::string lines = {};
-  // These two go into the summary under the stage's id. The window shows figures beside the timings.
-  std::vector<Figure> figures = {};
-  std::map<std::string, std::vector<double>> per_frame = {};
-  std::vector<std::string> warnings = {};
-  // The stage's id, which the assembly fills in.
-  std::string stage = {};
-};
-
 // All that it refers to outlives the task.
 struct TaskContext {
   const Clip& clip;
@@ -103,6 +92,11 @@ struct Cure {
   std::string title;
 };
 
+struct Saving {
+  std::string title;        // "Use the fast method"
+  std::string method = {};  // the only one that it applies to; empty for all
+};
+
 // Something that can be varied, and the values to try unless others are given.
 struct SweepAxis {
   std::string name;
@@ -131,6 +125,8 @@ struct Operator {
   std::vector<std::string> takes = {};
   std::string gives = {};
   std::vector<Cure> cures = {};
+  // Ways to compute less, at some cost to the result. They are advised, and never tried.
+  std::vector<Saving> savings = {};
   std::vector<SweepAxis> sweep_axes = {};
   // Adds the methods that need more libraries than the self-test has.
   void (*add_methods)(MethodRegistry&) = nullptr;

@@ -27,6 +27,16 @@ struct RunRequest {
   std::function<std::unique_ptr<FrameSource>(const ReaderMaker& usual)> make_source = {};
 };
 
+struct RunOutcome {
+  std::string device;
+  // Of a live stream, those that came.
+  FrameRange frames;
+  // None for a preview.
+  std::vector<StageReport> reports = {};
+  // Why a preview has left a stage out.
+  std::vector<std::string> failures = {};
+};
+
 // Any may be empty. All are called on the thread that runs the request.
 struct RunObserver {
   // Before the device is opened, with what the stages read besides the clip and the paths in their settings,
@@ -41,16 +51,8 @@ struct RunObserver {
   std::function<void(int frame, std::vector<FrameResult>)> on_results = {};
   // For each second that a preview has to wait, as for a run's start-up. It may throw to give up.
   std::function<void()> on_long_wait = {};
-};
-
-struct RunOutcome {
-  std::string device;
-  // Of a live stream, those that came.
-  FrameRange frames;
-  // None for a preview.
-  std::vector<StageReport> reports = {};
-  // Why a preview has left a stage out.
-  std::vector<std::string> failures = {};
+  // After the last step, for reports that only the caller can make. They are kept with the run's own.
+  std::function<void(RunOutcome&)> add_reports = {};
 };
 
 }  // namespace phaselens

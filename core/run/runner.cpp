@@ -6,6 +6,9 @@
 #include "core/inference/session_cache.h"
 #include "core/pipeline/pipeline.h"
 #include "core/run/assembly.h"
+#include "core/run/contention_monitor.h"
+#include "core/run/cures.h"
+#include "core/run/saved_setup.h"
 
 namespace phaselens {
 namespace {
@@ -83,6 +86,19 @@ StageReport report_serial_steps(const DeviceInfo& device) {
   return {.warnings = {fmt::format("Only one frame was in flight, since {}.",
                                    device.has_queues() ? "a stage here must wait for each frame"
                                                        : "the cpu device has no queue")}};
+}
+
+RunDescription describe_request(const RunRequest& request, const std::string& device,
+                                const Registry& registry) {
+  Setup setup = request.setup;
+  setup.device = device;
+  RunDescription description{request.clip.info().path, static_cast<int>(setup.queries.size())};
+  std::vector<const Settings*> all = running_order(setup, registry);
+  all.push_back(&setup.pipeline);
+  for (const Settings* settings : all)
+    description.settings.push_back({settings->spec().id, save_stage(*settings, true, setup).values});
+  description.remedies = find_remedies(setup, registry);
+  return description;
 }
 
 }  // namespace
@@ -187,6 +203,8 @@ RunOutcome Runner::run_whole(const RunRequest& request, const RunObserver& obser
     const ScopedSpan span(recorder, kWaitForLock);
     guard.lock(request.stop);
   }
+  std::optional<ContentionMonitor> contention;
+  if (request.recorder != nullptr) contention.emplace(recorder);
   // Networks may hold on to the device, so it outlasts the assembly.
   BackendLease lease(backends_);
   Assembly assembly(request, observer, registry_,
@@ -208,6 +226,8 @@ RunOutcome Runner::run_whole(const RunRequest& request, const RunObserver& obser
 
   Backend& backend = lease.open(device_for(setup), recorder);
   RunOutcome outcome{backend.info().id, setup.frames};
+  RunDescription description = describe_request(request, outcome.device, registry_);
+  recorder.describe_run(std::make_shared<const RunDescription>(description));
   lease.watch([&] {
     const std::unique_ptr<FrameSource> source = make_source(request, params, backend);
     Pipeline pipeline(backend, assembly.stages(), params, recorder);
@@ -220,9 +240,14 @@ RunOutcome Runner::run_whole(const RunRequest& request, const RunObserver& obser
     }
     for (int repeat = 0; repeat < repeats; ++repeat, recorder.next_run()) pipeline.run(*source, options);
   });
+  contention.reset();
   if (outcome.frames.count() == 0)
     throw Error(request.clip.info().path + ": it stopped before the first frame that was asked for.");
   std::ranges::move(assembly.finish(outcome.frames), std::back_inserter(outcome.reports));
+  if (observer.add_reports) observer.add_reports(outcome);
+  description.reports = outcome.reports;
+  if (request.recorder != nullptr) description.memory_bytes_per_second = backend.memory_rate();
+  recorder.describe_run(std::make_shared<const RunDescription>(std::move(description)));
   return outcome;
 }
 

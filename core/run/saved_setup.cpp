@@ -13,17 +13,6 @@ namespace {
 // Saved among a stage's settings. A stage without it reads the source.
 constexpr const char* kInputSetting = "input";
 
-SavedStage save_stage(const Settings& settings, bool is_on, const Setup& setup) {
-  SavedStage saved{settings.spec().id, is_on};
-  for (const Parameter& parameter : settings.spec().parameters) {
-    saved.values[parameter.name] = settings.text(parameter.name);
-    if (is_on && parameter.type == ParameterType::file) saved.file_settings.push_back(parameter.name);
-  }
-  if (const std::string_view input = setup.input_of(saved.id); !input.empty())
-    saved.values[kInputSetting] = input;
-  return saved;
-}
-
 // Gives the recorded path itself if the file is nowhere to be found.
 std::string relocate(const std::string& path, const Recording& recording, std::vector<std::string>& warnings,
                      bool& is_found) {
@@ -53,6 +42,17 @@ Settings restore_stage(const StageSpec& spec, const SavedStage& saved, const Rec
 }
 
 }  // namespace
+
+SavedStage save_stage(const Settings& settings, bool is_on, const Setup& setup) {
+  SavedStage saved{settings.spec().id, is_on};
+  for (const Parameter& parameter : settings.spec().parameters) {
+    saved.values[parameter.name] = settings.text(parameter.name);
+    if (is_on && parameter.type == ParameterType::file) saved.file_settings.push_back(parameter.name);
+  }
+  if (const std::string_view input = setup.input_of(saved.id); !input.empty())
+    saved.values[kInputSetting] = input;
+  return saved;
+}
 
 SavedSetup save_setup(const std::string& input, const Setup& setup, std::span<const Settings> stages_off) {
   SavedSetup saved{input, setup.device, setup.frames, 1, {save_stage(setup.pipeline, true, setup)}, {}};

@@ -5,6 +5,8 @@
 
 namespace phaselens {
 
+SavedStage save_stage(const Settings& settings, bool is_on, const Setup& setup);
+
 // Reads no files: the paths stand as they were given, until remember_files has seen them.
 SavedSetup save_setup(const std::string& input, const Setup& setup,
                       std::span<const Settings> stages_off = {});

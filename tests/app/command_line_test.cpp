@@ -64,7 +64,7 @@ TEST_F(CommandLine, TimingsSpansAndSummaryAgree) {
                   .starts_with("run,step,frame,warmup,device,start_ms,wall_ms,decode_ms,transfer_ms,kernel_"
                                "ms,sync_ms,setup_ms,host_ms,idle_ms,"
                                "decode_busy_ms,transfer_busy_ms,kernel_busy_ms,sync_busy_ms,launch_ms,upload_"
-                               "bytes,download_bytes\n0,0,0,1,opencl:0,0.0"));
+                               "bytes,download_bytes,pass,run_name\n0,0,0,1,opencl:0,0.0"));
   const PlainCsv timings(folder_ / "t.csv");
   ASSERT_EQ(timings.rows.size(), 2U * 51);
   EXPECT_EQ(timings.text(51, "run") + timings.text(51, "step"), "10");
@@ -80,7 +80,8 @@ TEST_F(CommandLine, TimingsSpansAndSummaryAgree) {
 
   const json summary = json::parse(test::read_file(folder_ / "s.json"));
   EXPECT_EQ(summary["format"], 1);
-  EXPECT_EQ(summary["steady"]["frames"], 99);
+  EXPECT_EQ(summary["steady"]["frames"], 2 * 30 - 3);
+  EXPECT_EQ(summary["steps"], 2 * 51);
   EXPECT_NEAR(summary["wall_ms"], elapsed, 1e-6);
   EXPECT_NEAR(summary["phases_ms"]["kernel"], timings.sum("kernel_ms"), 1e-6);
   const PlainCsv spans(folder_ / "s.csv");

@@ -140,7 +140,8 @@ TEST_F(Recordings, CompareFailsOnlyPastTheLimit) {
   // Even steps, so that the noise of this machine has no say.
   const auto set_step_ms = [](const std::string& path, const std::string& ms) {
     Database(path, path, Database::Use::writing)
-        .execute("UPDATE steps SET start = rowid * " + ms + "000000, end = (rowid + 1) * " + ms + "000000");
+        .execute("DELETE FROM core_waits; UPDATE steps SET start = rowid * " + ms +
+                 "000000, end = (rowid + 1) * " + ms + "000000");
   };
   fs::copy_file(saved_, slower);
   set_step_ms(saved_, "10");

@@ -37,7 +37,8 @@ inline double jaccard_on_real_clip(Backend& backend, const std::string& name, Tr
   const std::vector<Track> tracks =
       track_queries(*clip->make_reader(0), backend, queries, frames, {method}, {}, recorder);
   const std::vector<NamedTrack> truth = read_tracks_csv(folder + "/truth.csv", info);
-  return 100 * score_tracks(queries, pointers_to(tracks), truth, info.size, frames).value().average_jaccard;
+  return 100 *
+         score_tracks(queries, pointers_to(tracks), truth, info.size, frames).metrics.value().average_jaccard;
 }
 
 }  // namespace phaselens::test

@@ -72,7 +72,7 @@ TEST_F(Evidence, TheTimelineMeasuresLeadsToFramesAndExportsARange) {
   choose_file("Ctrl+Alt+E", folder_ / "range.csv");
   EXPECT_EQ(std::ssize(PlainCsv(folder_ / "range.csv").rows),
             std::ranges::count_if(run.profile->steps, [&](const Step& step) {
-              return step.start >= range.start && step.start < range.end;
+              return step.end > range.start && step.start < range.end;
             }));
 
   press("Ctrl+3");

@@ -109,7 +109,7 @@ TEST_F(Inspection, ALoadedLayerIsScored) {
     truth += "tip," + std::to_string(frame) + ',' + QString("%1,%2,1\n").arg(at.x).arg(at.y).toStdString();
   }
   choose_file("Ctrl+L", folder_.write("truth.csv", truth));
-  ASSERT_TRUE(eventually([&] { return workspace_.reference().metrics.has_value(); }));
+  ASSERT_TRUE(eventually([&] { return workspace_.reference().scores.metrics.has_value(); }));
   EXPECT_TRUE(
       mentions(text_of("scores"), {"truth.csv", "average Jaccard 60.0%", "occlusion accuracy 100.0%"}));
 }

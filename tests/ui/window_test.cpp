@@ -51,7 +51,7 @@ TEST_F(Window, AClickOnAZoomedPannedPictureIsTrackedChartedAndExported) {
   EXPECT_EQ(picture_.grab().toImage().pixelColor(target), ui::to_color(points()[0].color));
   EXPECT_EQ(chart.plotted_steps(), kFrames + 1);
   EXPECT_GT(count_pixels(chart, ui::phase_color(Phase::kernel)), 20);
-  EXPECT_TRUE(mentions(text_of("headline"), {"cpu", "frames/s", "30 warm frames"}));
+  EXPECT_TRUE(mentions(text_of("headline"), {"cpu", "frames/s", "29 warm frames"}));
 
   choose_file("Ctrl+E", folder_ / "timings.csv");
   const PlainCsv timings(folder_ / "timings.csv");
@@ -88,7 +88,7 @@ TEST_F(Window, WithoutAGpuItOffersOpenClWhichShowsTransferAndSync) {
   const Summary& summary = workspace_.log().shown()->summary;
   EXPECT_EQ(summary.device.id, "opencl:0");
   for (const Phase phase : kMainPhases) EXPECT_GT(summary.steady.busy_ms[phase], 0);
-  choose_file("Ctrl+E", folder_ / "both.csv");
+  choose_file("Ctrl+Alt+Shift+E", folder_ / "both.csv");
   const PlainCsv timings(folder_ / "both.csv");
   EXPECT_EQ(timings.text(0, "run") + timings.text(0, "device"), "0cpu");
   EXPECT_EQ(timings.text(kFrames, "run") + timings.text(kFrames, "device"), "1opencl:0");

@@ -25,6 +25,7 @@ enum class Command : std::uint8_t {
   export_report,
   export_trace,
   export_chart,
+  export_all_timings,
   export_selected_timings,
   export_selected_spans,
   export_tracks,

@@ -41,17 +41,31 @@ void export_file(Workspace& workspace, const QString& path, const QString& cavea
   });
 }
 
-using WriteCsv = void (*)(OutputFile&, std::span<const Profile* const>, TimeRange);
+using WriteCsv = void (*)(OutputFile&, std::span<const ListedRun>, TimeRange);
 
-void export_profiles(Workspace& workspace, const QString& path, WriteCsv write,
-                     std::span<const RunRecord> runs, TimeRange times = {}) {
-  std::vector<std::shared_ptr<const Profile>> profiles;
-  for (const RunRecord& run : runs) profiles.push_back(run.profile);
-  export_file(workspace, path, {}, [profiles, write, times](OutputFile& file) {
-    std::vector<const Profile*> pointers(profiles.size());
-    std::ranges::transform(profiles, pointers.begin(), [](const auto& profile) { return profile.get(); });
-    write(file, pointers, times);
-  });
+enum class Runs : std::uint8_t { shown, all };
+
+void export_profiles(Workspace& workspace, const QString& path, WriteCsv write, Runs which,
+                     TimeRange times = {}) {
+  const RunLog& log = workspace.log();
+  std::vector<std::shared_ptr<const Profile>> kept_alive;
+  std::vector<ListedRun> runs;
+  bool has_steps = false;
+  for (int index = 0; index < std::ssize(log.runs()); ++index) {
+    const Profile& profile = *kept_alive.emplace_back(log.runs()[index].profile);
+    runs.push_back(
+        {&profile, log.title_of(index).toStdString(), which == Runs::all || index == log.shown_index()});
+    has_steps =
+        has_steps || (runs.back().is_written && std::ranges::any_of(profile.steps, [&](const Step& step) {
+                        return times.touches(step.start, step.end);
+                      }));
+  }
+  if (!has_steps) {
+    emit workspace.message(Severity::error, path + " was not written: no frame was measured there.");
+    return;
+  }
+  export_file(workspace, path, {},
+              [kept_alive, runs, write, times](OutputFile& file) { write(file, runs, times); });
 }
 
 // Empty if there is none.
@@ -81,11 +95,15 @@ std::shared_ptr<const TrackCopies> copy_tracks(Workspace& workspace) {
 }  // namespace
 
 void export_timings(Workspace& workspace, const QString& path) {
-  export_profiles(workspace, path, write_timings_csv, workspace.log().runs());
+  export_profiles(workspace, path, write_timings_csv, Runs::shown);
+}
+
+void export_all_timings(Workspace& workspace, const QString& path) {
+  export_profiles(workspace, path, write_timings_csv, Runs::all);
 }
 
 void export_spans(Workspace& workspace, const QString& path) {
-  export_profiles(workspace, path, write_spans_csv, workspace.log().runs());
+  export_profiles(workspace, path, write_spans_csv, Runs::shown);
 }
 
 void export_summary(Workspace& workspace, const QString& path) {
@@ -105,11 +123,7 @@ void export_report(Workspace& workspace, const QString& path) {
   for (const RunRecord& run : shown_run(workspace)) {
     Recording about = workspace.origin();
     if (about.path.empty()) about.path = workspace.title().toStdString();
-    if (run.setup) {
-      about.setup = save_setup(workspace.clip()->info().path, *run.setup);
-      about.queries = run.setup->queries;
-      about.machine = describe_machine();
-    }
+    if (run.setup) about.machine = describe_machine();
     export_file(workspace, path, {}, [profile = run.profile, about](OutputFile& file) {
       file.write(html_report(*profile, about));
     });
@@ -117,11 +131,11 @@ void export_report(Workspace& workspace, const QString& path) {
 }
 
 void export_timings_in(Workspace& workspace, const QString& path, TimeRange times) {
-  export_profiles(workspace, path, write_timings_csv, shown_run(workspace), times);
+  export_profiles(workspace, path, write_timings_csv, Runs::shown, times);
 }
 
 void export_spans_in(Workspace& workspace, const QString& path, TimeRange times) {
-  export_profiles(workspace, path, write_spans_csv, shown_run(workspace), times);
+  export_profiles(workspace, path, write_spans_csv, Runs::shown, times);
 }
 
 void export_output(Workspace& workspace, const QString& path, const Operator& kind) {

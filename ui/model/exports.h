@@ -9,10 +9,10 @@ namespace phaselens::ui {
 
 // Each takes a copy of what it needs, writes in the background, and ends in a message.
 
-// Every run in the log, numbered in order.
+void export_all_timings(Workspace& workspace, const QString& path);
+// The run on show.
 void export_timings(Workspace& workspace, const QString& path);
 void export_spans(Workspace& workspace, const QString& path);
-// The run on show.
 void export_summary(Workspace& workspace, const QString& path);
 void export_trace(Workspace& workspace, const QString& path);
 void export_report(Workspace& workspace, const QString& path);

@@ -78,14 +78,10 @@ void RunJob::run(Runner& runner, const Listener& listener, const std::stop_token
   {
     // Analysis has a thread of its own, so that it is not counted as the pipeline's host time.
     const std::jthread reporter([&](const std::stop_token& done) { keep_reporting(listener, done); });
-    RunOutcome outcome = runner.run(request, observer);
-    // Only so many figures are shown, and the end of a chain matters most.
-    if (!setup.inputs.empty()) std::ranges::reverse(outcome.reports);
+    const RunOutcome outcome = runner.run(request, observer);
     const std::scoped_lock lock(mutex_);
-    for (const StageReport& report : outcome.reports) {
-      std::ranges::copy(report.figures, std::back_inserter(unreported_.news.figures));
+    for (const StageReport& report : outcome.reports)
       std::ranges::copy(report.warnings, std::back_inserter(unreported_.warnings));
-    }
   }
   if (reporter_failure_) std::rethrow_exception(reporter_failure_);
 }

@@ -1,7 +1,10 @@
 #include "ui/model/run_log.h"
 
+#include "core/formats/profile_csv.h"
+#include "core/ops/track/task/accuracy_report.h"
 #include "core/pipeline/pass_plan.h"
-#include "core/profile/findings.h"
+#include "core/profile/frames.h"
+#include "core/profile/ranking.h"
 
 namespace phaselens::ui {
 
@@ -15,6 +18,31 @@ RunRecord RunRecord::from(SavedRun saved) {
   run.timings = analysis.timings();
   run.summary = analysis.summary();
   return run;
+}
+
+std::vector<Figure> RunRecord::figures() const {
+  std::vector<Figure> all;
+  if (!summary.description) return all;
+  const bool is_chain = std::ranges::any_of(summary.description->settings, [](const StageSettings& stage) {
+    return stage.values.contains("input");
+  });
+  for (const StageReport& report : summary.description->reports) {
+    // While the truth is loaded, the points' panel has the scores.
+    if (setup && report.stage == kAccuracyReport) continue;
+    all.insert(is_chain ? all.begin() : all.end(), report.figures.begin(), report.figures.end());
+  }
+  return all;
+}
+
+std::vector<std::pair<int, int>> RunRecord::backward_passes() const {
+  std::vector<std::pair<int, int>> ranges;
+  PassFinder finder(summary.origin);
+  for (int step = 0; step < std::ssize(timings); ++step) {
+    if (!finder.is_backward(timings[step].step)) continue;
+    if (ranges.empty() || ranges.back().second != step) ranges.emplace_back(step, step);
+    ++ranges.back().second;
+  }
+  return ranges;
 }
 
 int RunRecord::planned_steps() const {
@@ -49,9 +77,8 @@ void RunLog::show(int index) {
 
 QString RunLog::title_of(int index) const {
   const RunRecord& run = runs_.at(index);
-  QString title = QString("Run %1 · %2").arg(index).arg(run.what);
-  const QString device = QString::fromStdString(run.summary.device.id);
-  if (!device.isEmpty() && device != run.what) title += " · " + device;
+  const QString title =
+      QString::fromStdString(name_run(index, run.what.toStdString(), run.summary.device.id));
   return run.state == RunState::stopped && !run.is_playback ? title + " · stopped" : title;
 }
 
@@ -72,6 +99,7 @@ int RunLog::begin(RunRecord run) {
   const bool stays = is_next_lap && shown_ + 1 < std::ssize(runs_);
   const bool is_next_try = !runs_.empty() && run.gesture != 0 && runs_.back().gesture == run.gesture;
   if (is_next_lap || is_next_try) drop_last();
+  if (!run.is_playback) accuracy_.reset();
   run.id = ++last_id_;
   runs_.push_back(std::move(run));
   if (!stays) shown_ = static_cast<int>(runs_.size()) - 1;
@@ -86,7 +114,6 @@ void RunLog::update(int id, const RunNews& news) {
   const auto run = std::ranges::find(runs_, id, &RunRecord::id);
   if (run == runs_.end()) return;
   if (run->passes.empty()) run->passes = news.passes;
-  if (!news.figures.empty()) run->figures = news.figures;
   if (run->profile.use_count() > 1) run->profile = std::make_shared<Profile>(*run->profile);
   run->profile->append(*news.piece);
   emit grew(id, news.piece);
@@ -94,6 +121,7 @@ void RunLog::update(int id, const RunNews& news) {
   const bool is_first = run->timings.empty();
   run->timings.insert(run->timings.end(), news.timings.begin(), news.timings.end());
   run->summary = news.summary;
+  if (run->is_playback) give_accuracy(*run);
   if (run->setup) run->setup->device = news.summary.device.id;
   if (is_first) emit list_changed();
   if (&*run == shown() && (!run->is_playback || news.summary.steady.frames > 0)) emit shown_changed();
@@ -115,7 +143,28 @@ void RunLog::add_finding(int id, const Finding& finding) {
   emit shown_changed();
 }
 
+void RunLog::set_accuracy(const StageReport& accuracy) {
+  accuracy_ = accuracy;
+  for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+    give_accuracy(*run);
+    if (!run->is_playback) break;
+  }
+}
+
+void RunLog::give_accuracy(RunRecord& run) {
+  if (!accuracy_ || !run.profile->description || run.profile->description->points == 0) return;
+  auto description = std::make_shared<RunDescription>(*run.profile->description);
+  std::erase_if(description->reports,
+                [](const StageReport& report) { return report.stage == kAccuracyReport; });
+  description->reports.push_back(*accuracy_);
+  if (run.profile.use_count() > 1) run.profile = std::make_shared<Profile>(*run.profile);
+  run.summary.description = run.profile->description = description;
+  emit grew(run.id, std::make_shared<const Profile>(
+                        run.profile->after(run.profile->steps.size(), run.profile->spans.size())));
+}
+
 void RunLog::reset(std::vector<RunRecord> runs, int shown) {
+  accuracy_.reset();
   runs_ = std::move(runs);
   for (RunRecord& run : runs_) run.id = ++last_id_;
   shown_ = std::max(shown, 0);

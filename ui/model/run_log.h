@@ -18,8 +18,6 @@ struct RunNews {
   std::shared_ptr<const Profile> piece;
   std::vector<StepTiming> timings;
   Summary summary;
-  // The stages' own, once the run has finished.
-  std::vector<Figure> figures;
 };
 
 // One run as the window shows it. The figures grow while it runs.
@@ -38,13 +36,16 @@ struct RunRecord {
   std::shared_ptr<Profile> profile = std::make_shared<Profile>();
   std::vector<StepTiming> timings;
   Summary summary;
-  std::vector<Figure> figures;
 
   // This takes a while for a long trace.
   static RunRecord from(SavedRun saved);
 
+  // The stages' own, once the run has finished. The end of a chain matters most, so it comes first.
+  std::vector<Figure> figures() const;
   int planned_steps() const;
   int frame_at(int step) const;
+  // The steps at which a backward pass begins, and those at which it has ended.
+  std::vector<std::pair<int, int>> backward_passes() const;
   // The first step that visits the frame.
   std::optional<int> step_of(int frame) const;
 };
@@ -68,6 +69,8 @@ class RunLog : public QObject {
   void update(int id, const RunNews& news);
   void end(int id, RunState state);
   void add_finding(int id, const Finding& finding);
+  // The scores of the tracks as they stand. They go to the last run that tracked, and the playback since.
+  void set_accuracy(const StageReport& accuracy);
   void reset(std::vector<RunRecord> runs = {}, int shown = 0);
 
  signals:
@@ -78,6 +81,10 @@ class RunLog : public QObject {
   void dropped(int id);
 
  private:
+  void give_accuracy(RunRecord& run);
+
+  // For playback that is still to come.
+  std::optional<StageReport> accuracy_;
   std::vector<RunRecord> runs_;
   int shown_ = 0;
   int last_id_ = 0;

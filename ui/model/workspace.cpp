@@ -3,6 +3,7 @@
 #include <QScopedValueRollback>
 
 #include "core/base/text.h"
+#include "core/ops/track/task/accuracy_report.h"
 
 namespace phaselens::ui {
 namespace {
@@ -157,9 +158,10 @@ void Workspace::score_against_reference() {
   helper_.add([this, round, queries = std::move(queries), tracks = std::move(tracks),
                truth = reference_.tracks, clip = clip_->info()](const std::stop_token&) {
     post(this, [this, round,
-                metrics = score_tracks(queries, pointers_to(tracks), *truth, clip.size, clip.all_frames())] {
+                scores = score_tracks(queries, pointers_to(tracks), *truth, clip.size, clip.all_frames())] {
       if (round != scoring_round_) return;
-      reference_.metrics = metrics;
+      reference_.scores = scores;
+      if (scores.metrics) log_.set_accuracy(report_accuracy(scores));
       emit scores_changed();
     });
   });

@@ -24,7 +24,7 @@ struct Reference {
   QString path;
   std::shared_ptr<const std::vector<NamedTrack>> tracks;
   // Of the finished tracks.
-  std::optional<TrackMetrics> metrics = {};
+  TruthScores scores = {};
 };
 
 // What takes the place of whatever was open: a clip, runs from a file, or both.

@@ -1,5 +1,7 @@
 #include "ui/panels/figures_panel.h"
 
+#include <fmt/core.h>
+
 #include <QEvent>
 
 #include "core/base/text.h"
@@ -20,7 +22,7 @@ constexpr PerPhase<const char*> kPhaseHelp{{
     "The host is blocked on the device. A kernel is usually running then, so see its busy time",
     "Compiling, loading, allocating and planning",
     "Any other host work, launching included",
-    "Waiting on purpose, for the next frame of playback",
+    "Waiting on purpose, for the next frame of playback. It is no cost, so the percentages leave it out",
 }};
 
 QLabel* add_value(QGridLayout& grid, int row, int column, const QString& widest, const char* role = "") {
@@ -63,7 +65,7 @@ FiguresPanel::FiguresPanel(const RunLog& log) {
     // They come at a run's end, and the last ones stand until then, so that the charts keep their width.
     if (run == nullptr) show_stage_figures({});
     if (run != nullptr && (run->state == RunState::finished || (run->setup && run->setup->stages.empty())))
-      show_stage_figures(run->figures);
+      show_stage_figures(run->figures());
     stage_table_->setEnabled(run != nullptr && run->state == RunState::finished);
   });
 }
@@ -105,6 +107,8 @@ QGridLayout* FiguresPanel::make_phase_table() {
     labels.wall = add_value(*grid, row, 2, "00.00 ms");
     labels.percent = add_value(*grid, row, 3, "1000%", "muted");
     labels.busy = add_value(*grid, row++, 4, "000.00 ms");
+    labels.wall->setObjectName(to_qt(phase_name(phase)) + "-wall");
+    labels.percent->setObjectName(to_qt(phase_name(phase)) + "-percent");
   }
   return grid;
 }
@@ -141,8 +145,8 @@ void FiguresPanel::show_summary(const Summary& summary) {
     show(phases_[phase].wall, steady.phases_ms[phase], applies);
     show(phases_[phase].busy, steady.busy_ms[phase], applies);
     if (phase > kMainPhases.back()) phases_[phase].busy->clear();
-    const double percent = is_warm ? 100 * steady.phases_ms[phase] / steady.frame_ms.mean : 0;
-    phases_[phase].percent->setText(is_warm && applies ? QString::number(percent, 'f', 0) + '%' : QString());
+    const QString percent = to_qt(fmt::format("{:.0f}%", steady.percent_of_work(steady.phases_ms[phase])));
+    phases_[phase].percent->setText(is_warm && applies && phase != Phase::idle ? percent : QString());
   }
   frame_heading_->setText(is_warm ? to_qt(counted(steady.frames, "warm frame")) : "Warm frames");
   show(frame_times_[0], steady.frame_ms.median);

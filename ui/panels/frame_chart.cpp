@@ -53,7 +53,7 @@ double FrameChart::x_of(double step) const {
 }
 
 double FrameChart::height_ms(const StepTiming& timing) const {
-  if (figure_ == Figure::wall_share) return to_milliseconds(working_time(timing));
+  if (figure_ == Figure::wall_share) return to_milliseconds(timing.working());
   Nanoseconds busiest = 0;
   for (const Phase phase : kMainPhases) busiest = std::max(busiest, timing.busy[phase]);
   return to_milliseconds(busiest);
@@ -78,6 +78,7 @@ void FrameChart::replot() {
   plotted_run_ = run != nullptr ? run->id : 0;
   planned_steps_ = run != nullptr ? std::max(1, run->planned_steps()) : 1;
   columns_ = to_columns(timings, planned_steps_, plot_area().width() / kPixelsPerColumn);
+  backward_passes_ = run != nullptr ? run->backward_passes() : decltype(backward_passes_)();
   overflowing_steps_.clear();
   plotted_ = {};
   const bool stacks = figure_ == Figure::wall_share;
@@ -123,12 +124,13 @@ void FrameChart::paintEvent(QPaintEvent* /*event*/) {
   } else {
     painter.drawText(beside, Qt::AlignBottom,
                      figure_ == Figure::wall_share
-                         ? "each instant goes to one phase, so they add up to the frame"
+                         ? "each instant goes to one phase, so they add up to the step"
                          : "all the time a phase was at work, overlapped or not");
   }
   paint_axes(painter);
   painter.drawPixmap(area.topLeft(), plotted_);
   if (!columns_.empty()) {
+    paint_passes(painter);
     paint_marks(painter);
   } else if (figure_ == Figure::wall_share) {
     const bool is_starting = log_.shown() != nullptr && log_.shown()->state == RunState::running;
@@ -175,6 +177,22 @@ void FrameChart::paint_axes(QPainter& painter) const {
   }
 }
 
+void FrameChart::paint_passes(QPainter& painter) const {
+  const QRect area = plot_area();
+  const QString label = "backward";
+  QColor shade = theme().text;
+  shade.setAlpha(16);
+  for (const auto& [first, end] : backward_passes_) {
+    const QRectF pass(QPointF(x_of(first), area.top()), QPointF(x_of(end), area.bottom() + 1));
+    painter.fillRect(pass, shade);
+    painter.setPen(QPen(theme().muted, 1, Qt::DashLine));
+    painter.drawLine(pass.topLeft(), pass.bottomLeft());
+    painter.setPen(theme().text);
+    if (pass.width() > fontMetrics().horizontalAdvance(label) + 8)
+      painter.drawText(pass.adjusted(5, 0, 0, 0), label);
+  }
+}
+
 void FrameChart::paint_marks(QPainter& painter) const {
   const QRect area = plot_area();
   painter.setRenderHint(QPainter::Antialiasing);
@@ -200,10 +218,13 @@ const StepTiming* FrameChart::timing_at(double x) const {
 }
 
 QString FrameChart::describe_step(const StepTiming& timing) const {
-  QString text =
-      QString("<b>Frame %1</b>, %2%3<table cellspacing=2>")
-          .arg(timing.step.frame)
-          .arg(duration_text(to_milliseconds(timing.step.wall())), timing.step.warmup ? " (warm-up)" : "");
+  const auto step = &timing - log_.shown()->timings.data();
+  const bool is_backward = std::ranges::any_of(
+      backward_passes_, [&](const auto& pass) { return step >= pass.first && step < pass.second; });
+  QString text = QString("<b>Frame %1</b>%2, %3%4<table cellspacing=2>")
+                     .arg(timing.step.frame)
+                     .arg(is_backward ? " backward" : "", duration_text(to_milliseconds(timing.step.wall())),
+                          timing.step.warmup ? " (warm-up)" : "");
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const Nanoseconds time = layers_[i].time_in(timing);
     if (time == 0 && (shows_stages_ || i >= kMainPhases.size())) continue;

@@ -37,6 +37,7 @@ class FrameChart : public QWidget {
   void choose_scale(std::span<const StepTiming> timings);
   void paint_legend(QPainter& painter, QRect room) const;
   void paint_axes(QPainter& painter) const;
+  void paint_passes(QPainter& painter) const;
   void paint_marks(QPainter& painter) const;
   double x_of(double step) const;
   const StepTiming* timing_at(double x) const;
@@ -54,6 +55,7 @@ class FrameChart : public QWidget {
   int plotted_run_ = 0;
   int planned_steps_ = 1;
   std::vector<StepColumn> columns_;
+  std::vector<std::pair<int, int>> backward_passes_;
   std::vector<double> overflowing_steps_;
   double top_ms_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "core/base/text.h"
+#include "core/profile/frames.h"
 #include "ui/model/run_details.h"
 #include "ui/panels/step_columns.h"
 #include "ui/style/icons.h"
@@ -27,9 +28,10 @@ class Histogram final : public QWidget {
 
   void paintEvent(QPaintEvent* /*event*/) override {
     std::vector<double> times;
-    for (const StepTiming& timing :
-         log_.shown() != nullptr ? std::span(log_.shown()->timings) : std::span<const StepTiming>()) {
-      if (!timing.step.warmup) times.push_back(to_milliseconds(working_time(timing)));
+    const RunRecord* run = log_.shown();
+    if (run == nullptr) return;
+    for (const StepTiming& frame : sum_into_frames(run->timings, run->summary.origin)) {
+      if (!frame.step.warmup) times.push_back(to_milliseconds(frame.working()));
     }
     const Distribution spread = describe(times);
     if (spread.p99 <= 0) return;

@@ -3,6 +3,7 @@
 #include <QFileInfo>
 
 #include "core/base/text.h"
+#include "core/ops/track/task/accuracy_report.h"
 #include "ui/commands/commands.h"
 #include "ui/panels/points_table.h"
 #include "ui/panels/track_plot.h"
@@ -62,13 +63,14 @@ void PointsPanel::show_scores() {
   scores_->setVisible(reference.tracks != nullptr);
   const QString layer = "✕ " + QFileInfo(reference.path).fileName();
   const auto percent = [](double fraction) { return QString::number(100 * fraction, 'f', 1) + '%'; };
-  if (const std::optional<TrackMetrics>& metrics = reference.metrics) {
-    scores_->setText(layer + ": average Jaccard " + percent(metrics->average_jaccard) +
-                     ", within threshold " + percent(metrics->points_within) + ", occlusion accuracy " +
-                     percent(metrics->occlusion_accuracy));
-  } else {
-    scores_->setText(layer + ": scored once a point with one of its ids is tracked");
+  const TruthScores& scores = reference.scores;
+  QString text = ": scored once a point with one of its ids is tracked.";
+  if (const std::optional<TrackMetrics>& metrics = scores.metrics) {
+    text = ", over " + to_qt(counted(scores.scored_points, "point")) + ": average Jaccard " +
+           percent(metrics->average_jaccard) + ", within threshold " + percent(metrics->points_within) +
+           ", occlusion accuracy " + percent(metrics->occlusion_accuracy) + '.';
   }
+  scores_->setText((layer + text + ' ' + to_qt(describe_coverage(scores))).trimmed());
 }
 
 }  // namespace phaselens::ui

@@ -13,7 +13,7 @@ std::vector<StepColumn> to_columns(std::span<const StepTiming> timings, int plan
   std::vector<StepColumn> columns;
   for (int first = 0; first < measured; first += width) {
     const auto steps = timings.subspan(first, std::min(width, measured - first));
-    const auto slowest = std::ranges::max_element(steps, {}, working_time) - steps.begin();
+    const auto slowest = std::ranges::max_element(steps, {}, &StepTiming::working) - steps.begin();
     columns.push_back({first, first + static_cast<int>(steps.size()), first + static_cast<int>(slowest)});
   }
   return columns;

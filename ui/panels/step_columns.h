@@ -19,9 +19,4 @@ std::vector<StepColumn> to_columns(std::span<const StepTiming> timings, int plan
 // The lowest figure with one significant digit, other than 7 and 9, that is at least `value`.
 double round_up_nicely(double value);
 
-// A step's wall time without deliberate waiting.
-inline Nanoseconds working_time(const StepTiming& timing) {
-  return timing.step.wall() - timing.wall[Phase::idle];
-}
-
 }  // namespace phaselens::ui

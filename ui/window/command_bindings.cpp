@@ -116,8 +116,8 @@ class Binder : Parts {
     enable(can_edit && points.history().canRedo(), {redo});
     enable(workspace.reference().tracks != nullptr, {clear_reference});
     enable(!runs.empty() && (runs.size() > 1 || !runs.front().timings.empty() || runs.front().is_playback),
-           {export_timings, export_spans, export_summary, export_report, export_trace, export_chart,
-            compare_with_file});
+           {export_timings, export_all_timings, export_spans, export_summary, export_report, export_trace,
+            export_chart, compare_with_file});
     enable(timing.timeline().state().selection.has_value(), {export_selected_timings, export_selected_spans});
     enable(!workspace.title().isEmpty(), {save_recording});
     enable(!workspace.origin().setup.input.empty(), {locate_input});

@@ -52,6 +52,7 @@ class FileBinder : Parts {
     saves(commands[Command::save_recording], ".phaselens",
           [*this](Workspace&, const QString& path) { autosaver.keep_in(path); });
     saves(commands[Command::export_timings], "-timings.csv", export_timings);
+    saves(commands[Command::export_all_timings], "-runs.csv", export_all_timings);
     saves(commands[Command::export_spans], "-spans.csv", export_spans);
     saves(commands[Command::export_summary], "-summary.json", export_summary);
     saves(commands[Command::export_report], "-report.html", export_report);

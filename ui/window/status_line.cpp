@@ -63,7 +63,7 @@ void StatusLine::show_figures() {
     const SteadyState& steady = run->summary.steady;
     parts << to_qt(run->summary.origin == Origin::phaselens ? run->summary.device.id
                                                             : run->summary.device.name);
-    for (const Figure& figure : run->figures) {
+    for (const Figure& figure : run->figures()) {
       if (figure.key == "cuda_provider") parts << to_qt(figure.text + " provider");
     }
     if (steady.frames > 0) {
@@ -71,6 +71,7 @@ void StatusLine::show_figures() {
                    (run->is_playback ? " frames/s, paced by playback" : " frames/s")
             << "median " + duration_text(steady.frame_ms.median)
             << to_qt(counted(steady.frames, "warm frame"));
+      if (steady.steps != steady.frames) parts.back() += QString(" in %1 steps").arg(steady.steps);
     }
     parts << "first frame " + duration_text(run->summary.first_frame_ms);
   }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "core/formats/description_json.h"
 #include "core/formats/recording/schema.h"
 
 namespace phaselens {
@@ -87,12 +88,19 @@ class Reader {
                       lines_of(row.text(8))};
       runs[row.integer(0)] = {std::string(row.text(1)), row.integer(2) != 0, std::move(profile)};
     });
-    if (database_.number("SELECT count(*) FROM sqlite_master WHERE name = 'card_clocks'") > 0) {
-      each_row("card_clocks", [&](const Statement& row) {
-        const auto at = [&](int column) { return row.integer(column, 0, kMostInt); };
-        runs[row.integer(0)].profile.clocks = {at(1), at(2), at(3), at(4), at(5), at(6), at(7), at(8)};
-      });
-    }
+    each_row_if_any("card_clocks", [&](const Statement& row) {
+      const auto at = [&](int column) { return row.integer(column, 0, kMostInt); };
+      runs[row.integer(0)].profile.clocks = {at(1), at(2), at(3), at(4), at(5), at(6), at(7), at(8)};
+    });
+    each_row_if_any("core_waits", [&](const Statement& row) {
+      runs[row.integer(0)].profile.core_waits = {row.integer(1), row.integer(2), row.integer(3)};
+    });
+    each_row_if_any("descriptions", [&](const Statement& row) {
+      std::optional<RunDescription> description = description_from_json(row.text(1));
+      if (!description) database_.fail("a run's description in it cannot be read");
+      runs[row.integer(0)].profile.description =
+          std::make_shared<const RunDescription>(*std::move(description));
+    });
     each_row("steps", [&](const Statement& row) {
       std::vector<Step>& steps = runs[row.integer(0)].profile.steps;
       check_times(steps.empty() ? row.integer(5) : steps.back().end, row.integer(5));
@@ -118,7 +126,27 @@ class Reader {
     }
   }
 
+  // Without a description of its own, only the main run is known to have had the settings that were saved.
+  void describe_main_run() {
+    const SavedSetup& setup = recording_.setup;
+    if (recording_.runs.empty() || setup.input.empty()) return;
+    Profile& profile = recording_.runs[recording_.main_run()].profile;
+    if (profile.description) return;
+    RunDescription description{setup.input, static_cast<int>(recording_.queries.size())};
+    for (const SavedStage& stage : setup.stages) {
+      if (stage.is_on && (stage.id != "track" || description.points > 0))
+        description.settings.push_back({stage.id, stage.values});
+    }
+    profile.description = std::make_shared<const RunDescription>(std::move(description));
+  }
+
  private:
+  template <class Visit>
+  void each_row_if_any(const std::string& table, const Visit& visit) {
+    if (database_.number("SELECT count(*) FROM sqlite_master WHERE name = '" + table + "'") > 0)
+      each_row(table, visit);
+  }
+
   template <class Visit>
   void each_row(const std::string& table, const Visit& visit) {
     constexpr int kRowsPerReport = 20'000;
@@ -167,6 +195,7 @@ void read_recording(const Database& database, const Progress& progress, Recordin
   reader.read_setup();
   reader.read_points();
   reader.read_runs();
+  reader.describe_main_run();
 }
 
 }  // namespace phaselens

@@ -8,6 +8,7 @@
 #include "core/base/rest.h"
 #include "core/base/text.h"
 #include "core/base/thread_pool.h"
+#include "core/formats/description_json.h"
 #include "core/formats/recording/schema.h"
 
 namespace phaselens {
@@ -170,7 +171,7 @@ void RecordingWriter::begin_run(int id, std::string title, bool is_playback) {
 }
 
 void RecordingWriter::add_to_run(int id, std::shared_ptr<const Profile> piece) {
-  if (piece->steps.empty() && piece->spans.empty()) return;
+  if (piece->steps.empty() && piece->spans.empty() && !piece->description) return;
   queue(
       [this, id, piece = std::move(piece)](const Database& database) { write_piece(database, id, *piece); });
 }
@@ -189,6 +190,13 @@ void RecordingWriter::write_piece(const Database& database, int id, const Profil
              clocks.memory_mhz, clocks.power_throttled_samples, clocks.heat_throttled_samples,
              clocks.throttled_samples);
   }
+  if (const CoreWaits& waits = piece.core_waits; waits.elapsed > 0) {
+    database.prepare("REPLACE INTO core_waits VALUES (?, ?, ?, ?)")
+        .run(id, waits.elapsed, waits.running, waits.waiting);
+  }
+  if (piece.description && std::exchange(last_description_, piece.description) != piece.description)
+    database.prepare("REPLACE INTO descriptions VALUES (?, ?)")
+        .run(id, description_to_json(*piece.description));
   Statement step_row = database.prepare("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)");
   for (const Step& step : piece.steps)
     step_row.run(id, step.run, step.number, step.frame, step.warmup, step.start, step.end);
@@ -209,10 +217,9 @@ void RecordingWriter::write_piece(const Database& database, int id, const Profil
 
 void RecordingWriter::drop_run(int id) {
   queue([id](const Database& database) {
-    database.execute(
-        fmt::format("DELETE FROM runs WHERE id = {0}; DELETE FROM steps WHERE run = {0}; DELETE FROM spans "
-                    "WHERE run = {0}; DELETE FROM card_clocks WHERE run = {0}",
-                    id));
+    database.execute(fmt::format("DELETE FROM runs WHERE id = {}", id));
+    for (const char* table : {"steps", "spans", "card_clocks", "core_waits", "descriptions"})
+      database.execute(fmt::format("DELETE FROM {} WHERE run = {}", table, id));
   });
 }
 

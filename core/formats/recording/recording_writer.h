@@ -57,6 +57,7 @@ class RecordingWriter {
   bool has_steps_or_points_ = false;
   bool is_closed_ = false;
   std::unordered_map<Label, std::int64_t, LabelHash> label_ids_;
+  std::shared_ptr<const RunDescription> last_description_;
   std::function<void(const std::string&)> on_failure_;
 
   std::mutex mutex_;

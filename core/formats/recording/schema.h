@@ -10,7 +10,7 @@ inline constexpr int kRecordingId = 0x50684C6E;
 inline constexpr int kRecordingFormat = 1;
 
 // Times are nanoseconds on the machine's steady clock. Enums are numbered as in core/profile/span.h. A
-// recording may lack card_clocks.
+// recording may lack card_clocks and the tables after it.
 inline constexpr const char* kRecordingSchema = R"(
   CREATE TABLE about (machine TEXT);
   CREATE TABLE setup (input TEXT, device TEXT, first_frame INTEGER, end_frame INTEGER, repeat INTEGER);
@@ -31,6 +31,8 @@ inline constexpr const char* kRecordingSchema = R"(
   CREATE TABLE card_clocks (run INTEGER PRIMARY KEY, samples INTEGER, lowest_sm_mhz INTEGER, highest_sm_mhz INTEGER,
                             sm_limit_mhz INTEGER, memory_mhz INTEGER, power_throttled_samples INTEGER,
                             heat_throttled_samples INTEGER, throttled_samples INTEGER);
+  CREATE TABLE core_waits (run INTEGER PRIMARY KEY, elapsed INTEGER, running INTEGER, waiting INTEGER);
+  CREATE TABLE descriptions (run INTEGER PRIMARY KEY, json TEXT);
 )";
 
 // Throws Error if the format is newer than this program, or the file is damaged.

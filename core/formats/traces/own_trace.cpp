@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/formats/description_json.h"
 #include "core/formats/json_output.h"
 
 namespace phaselens {
@@ -12,6 +13,8 @@ namespace {
 
 constexpr std::string_view kOpening = "phaselens_profile";
 constexpr std::string_view kCaveat = "phaselens_caveat";
+constexpr std::string_view kDescription = "phaselens_description";
+constexpr std::string_view kCoreWaits = "phaselens_core_waits";
 constexpr std::string_view kStepCategory = "step";
 
 std::string microseconds(Nanoseconds time) { return fmt::format("{}.{:03}", time / 1000, time % 1000); }
@@ -40,6 +43,11 @@ class TraceWriter {
         kOpening, json_string(device.id), json_string(device.name), device.is_gpu, profile_.timer_floor,
         static_cast<int>(profile_.origin)));
     for (const std::string& caveat : profile_.caveats) metadata(kCaveat, 0, caveat, {});
+    if (profile_.description) metadata(kDescription, 0, description_to_json(*profile_.description), {});
+    const auto [elapsed, running, waiting] = profile_.core_waits;
+    event("M", 0,
+          fmt::format(R"("name":"{}","args":{{"elapsed":{},"running":{},"waiting":{}}})", kCoreWaits, elapsed,
+                      running, waiting));
     metadata("process_name", 0, "PhaseLens on " + device.name, {});
     metadata("thread_name", 0, "steps", {});
     for (const Step& step : profile_.steps) write(step);
@@ -128,6 +136,11 @@ void OwnTraceReader::add(const ChromeEvent& event) {
     profile_.origin = as_enum(event.number("origin"), Origin::onnx_runtime);
   } else if (event.name == kCaveat) {
     profile_.caveats.push_back(unescape_json(event.argument("name")));
+  } else if (event.name == kDescription) {
+    if (auto description = description_from_json(unescape_json(event.argument("name"))))
+      profile_.description = std::make_shared<const RunDescription>(*std::move(description));
+  } else if (event.name == kCoreWaits) {
+    profile_.core_waits = {event.number("elapsed"), event.number("running"), event.number("waiting")};
   } else if (event.name == "thread_name") {
     lanes_[std::string(event.thread)] = {label(event.argument("name")),
                                          as_enum(event.number("kind"), LaneKind::device)};

@@ -1,4 +1,5 @@
 #include "core/run/experiments/benchmark_runner.h"
+#include "core/profile/summary.h"
 
 namespace phaselens {
 
@@ -38,10 +39,8 @@ double working_ms(const Profile& profile, int first_step, int end_step) {
 }
 
 double mean_frame_ms(const Profile& profile) {
-  const auto steps = static_cast<int>(profile.steps.size());
-  const auto warm_up = static_cast<int>(std::ranges::count(profile.steps, true, &Step::warmup));
-  const int first = warm_up < steps ? warm_up : 0;
-  return working_ms(profile, first, steps) / (steps - first);
+  const Summary summary = Analysis(profile).summary();
+  return summary.steady.frames > 0 ? summary.steady.working_ms() : whole_run_ms(profile) / summary.frames;
 }
 
 double whole_run_ms(const Profile& profile) {

@@ -126,8 +126,7 @@ std::optional<Finding> Trial::cpu_faster(const Summary& run) const {
                   1 / comparison.change.ratio, comparison.before.device.id,
                   format_duration(comparison.frame.after_ms), format_duration(comparison.frame.before_ms)),
       "Use the cpu device for work of this size.",
-      (1 - comparison.change.ratio) * (run.steady.frame_ms.mean - run.steady.phases_ms[Phase::idle]) *
-          run.steady.frames};
+      (1 - comparison.change.ratio) * run.steady.working_ms() * run.steady.frames};
 }
 
 }  // namespace phaselens

@@ -213,7 +213,8 @@ TEST(RobustTrackerOnCpu, BeatsTheFastMethodOnTheSampleScene) {
   const auto jaccard = [&](TrackMethod method) {
     const std::vector<Track> tracks =
         track(*machine_devices().open("cpu"), numbered(frames), queries, {method});
-    return score_tracks(queries, pointers_to(tracks), truth, scene.settings().size, range)->average_jaccard;
+    return score_tracks(queries, pointers_to(tracks), truth, scene.settings().size, range)
+        .metrics->average_jaccard;
   };
   const double robust = jaccard(TrackMethod::robust);
   EXPECT_GT(robust, 0.93);

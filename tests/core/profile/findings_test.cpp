@@ -39,6 +39,7 @@ struct Invented {
   int first_ms = 10;
   bool is_gpu = true;
   Origin origin = Origin::phaselens;
+  std::function<void(Profile&)> amend = [](Profile&) {};
 
   std::vector<Finding> findings() const {
     std::vector<Nanoseconds> ends{first_ms * kMs};
@@ -50,8 +51,8 @@ struct Invented {
       ends.push_back(ends.back() + 10 * kMs);
     }
     profile.steps = test::steps_ending_at(ends);
+    amend(profile);
     const std::vector<Finding> found = Analysis(profile).summary().findings;
-    EXPECT_TRUE(std::ranges::is_sorted(found, std::greater(), &Finding::at_stake_ms));
     for (const Finding& finding : found) EXPECT_NE(finding.fix, "") << finding.id;
     return found;
   }
@@ -76,11 +77,71 @@ Invented mostly(Phase phase, Action action = Action::other) {
   }};
 }
 
-TEST(Findings, WaitingForABusyKernelIsHealthyAndNothingElse) {
+TEST(Findings, WaitingForABusyKernelIsComputingAndNothingElse) {
   const std::vector<Finding> found = Invented{busy_kernel}.findings();
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].id, "kernel-bound");
-  EXPECT_EQ(found[0].message, "Computing takes 90% of each frame (9.00 ms of 10.0 ms).");
+  EXPECT_EQ(found[0].message,
+            "Computing takes 90% of each frame (9.00 ms of 10.0 ms). \"kernel\" has 100% of the kernels' "
+            "time, at 9.00 ms a call.");
+}
+
+TEST(Findings, ComputingIsHeldAgainstItsFloorAndGetsTheRemediesOfItsOwnStage) {
+  Invented run{[](const StepSpans& step) { step.device(kernel, 0, 9).bytes = 30'000'000; }};
+  run.amend = [](Profile& profile) {
+    profile.description = std::make_shared<RunDescription>(
+        RunDescription{.input = "clip",
+                       .remedies = {{"kernel-bound", "stage", "Use the fast method"},
+                                    {"kernel-bound", "another", "Use less"},
+                                    {"input-bound", "", "Decode ahead"},
+                                    {"", "another", "Fuse it"}},
+                       .memory_bytes_per_second = 1e10});
+  };
+  const Finding verdict = run.findings().at(0);
+  EXPECT_TRUE(test::mentions(verdict.message, {"3.0 times its floor", "3.00 ms", "30 MB"}));
+  EXPECT_TRUE(verdict.fix.ends_with(" To try: use the fast method; fuse it.")) << verdict.fix;
+}
+
+TEST(Findings, ContentionIsSaidAndLeadsWhenItIsLarge) {
+  const auto waiting = [](Nanoseconds ms) {
+    Invented run{busy_kernel};
+    run.amend = [=](Profile& profile) { profile.core_waits = {1000 * kMs, (1000 - ms) * kMs, ms * kMs}; };
+    return run.ids();
+  };
+  EXPECT_EQ(waiting(20), Ids{"kernel-bound"});
+  EXPECT_EQ(waiting(100), (Ids{"kernel-bound", "contended"}));
+  EXPECT_EQ(waiting(500), (Ids{"contended", "kernel-bound"}));
+}
+
+TEST(Findings, WhereverTheVerdictFlipsItSaysThatItIsTooCloseToCall) {
+  Finding last;
+  int flips = 0;
+  for (int tenths = 11; tenths < 80; ++tenths) {
+    const Finding verdict = Invented{[=](const StepSpans& step) {
+                              step.host(decode, 0, tenths / 10.0);
+                              step.device(kernel, tenths / 10.0, 10);
+                            }}.findings()
+                                .at(0);
+    if (!last.id.empty() && verdict.id != last.id) {
+      ++flips;
+      EXPECT_EQ(verdict.too_close_to, last.id);
+      EXPECT_EQ(last.too_close_to, verdict.id);
+      EXPECT_TRUE(test::mentions(verdict.message, {"too close to call"}));
+    }
+    last = verdict;
+  }
+  EXPECT_EQ(flips, 1);
+  EXPECT_EQ(last.too_close_to, "");
+}
+
+TEST(Findings, LookingForAGpuThatIsNotThereIsNoColdStart) {
+  Invented run{busy_kernel, 170};
+  EXPECT_EQ(run.ids(), (Ids{"kernel-bound", "cold-start"}));
+  run.amend = [](Profile& profile) {
+    profile.spans.push_back(test::on_host(setup, 0, 160 * kMs));
+    profile.spans.back().name = kFruitlessSearch;
+  };
+  EXPECT_EQ(run.ids(), Ids{"kernel-bound"});
 }
 
 TEST(Findings, TheVerdictNamesThePhaseThatFillsTheFrame) {
@@ -115,8 +176,9 @@ TEST(Findings, InputAndCopiesThatHideBehindKernelsCostNothing) {
             "kernel-bound");
 }
 
-TEST(Findings, ColdStartIsRankedByItsOwnCost) {
-  EXPECT_EQ((Invented{busy_kernel, 2000}.ids()), (Ids{"cold-start", "kernel-bound"}));
+TEST(Findings, ColdStartLeadsOnlyWhenItDwarfsTheFrames) {
+  EXPECT_EQ((Invented{busy_kernel, 3000}.ids()), (Ids{"cold-start", "kernel-bound"}));
+  EXPECT_EQ((Invented{busy_kernel, 1500}.ids()), (Ids{"kernel-bound", "cold-start"}));
   EXPECT_EQ((Invented{busy_kernel, 200}.ids()), (Ids{"kernel-bound", "cold-start"}));
   EXPECT_EQ((Invented{busy_kernel, 30}.ids()), Ids{"kernel-bound"});
 }

@@ -176,6 +176,7 @@ const Operator& depth_operator() {
       .outputs = {{"Depth as 16-bit PNG", ".png"}, {"Depth as .npy", ".npy"}, {"Point cloud as PLY", ".ply"}},
       .takes = {"picture"},
       .gives = "depth",
+      .savings = {{"Use the fast method", "guided"}},
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<DepthTask>(settings, context);
       }};

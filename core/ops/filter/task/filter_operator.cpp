@@ -162,6 +162,10 @@ const Operator& filter_operator() {
       .takes = {"depth"},
       .gives = "picture",
       .cures = {{"allocation", "table", "", "device", "Keep the table on the device"}},
+      .savings = {{"Use a smaller space σ or radius", "bilateral"},
+                  {"Use the lattice method, whose cost does not grow with the radius", "bilateral"},
+                  {"Use larger σ, which give the lattice fewer vertices", "lattice"},
+                  {"Use the bilateral method, which is ours", "opencv"}},
       .add_methods = add_opencv_filter,
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<FilterTask>(settings, context);

@@ -45,6 +45,7 @@ const Operator& model_operator() {
           "output as it is drawn, as .png or a folder of PNGs",
       .outputs = {{"Network's output as .npy", ".npy"}},
       .takes = {"picture"},
+      .savings = {{"Export the network for a smaller input"}},
       .make_task = make_task};
   return description;
 }

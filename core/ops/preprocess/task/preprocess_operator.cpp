@@ -99,6 +99,7 @@ const Operator& preprocess_operator() {
       .outputs = {{"Tensor as .npy", ".npy"}},
       .takes = {"picture"},
       .cures = {{"", "fusion", "", "fused", "Fuse the preprocessing"}},
+      .savings = {{"Resize to a smaller size"}},
       .suit_playback = [](Settings& settings) { settings.set("clips", "0"); },
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<PreprocessTask>(for_context(settings, context), context);

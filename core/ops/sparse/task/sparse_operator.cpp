@@ -177,6 +177,7 @@ const Operator& sparse_operator() {
       .studies = {{"versus-dense", "Sparse against dense", study_versus_dense},
                   {"sweep", "Speed-up against sparsity", study_sweep}},
       .cures = {{"sync-stall", "mask-sync", "", "device", "Keep the mask's indices on the device"}},
+      .savings = {{"Use a tighter mask"}},
       .sweep_axes = {{"sparsity", "sparsity, %", {0, 25, 50, 75, 90, 97}, set_sparsity}},
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<SparseTask>(settings, context);

@@ -5,12 +5,44 @@
 
 #include <fmt/core.h>
 
-namespace phaselens {
+#include "core/base/text.h"
 
-void TrackScorer::add(int query_frame, const Track& track, const Track& truth) {
+namespace phaselens {
+namespace {
+
+// For each query, its truth or null.
+std::vector<const NamedTrack*> pair_by_id(std::span<const Query> queries, std::span<const NamedTrack> truth) {
+  std::unordered_map<std::string_view, const NamedTrack*> spare;
+  for (const NamedTrack& named : truth) spare.emplace(named.id, &named);
+  std::vector<const NamedTrack*> partners(queries.size());
+  struct Candidates {
+    std::vector<std::size_t> queries;
+    std::vector<const NamedTrack*> truth;
+  };
+  std::unordered_map<std::string, Candidates> by_lower_case;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    if (const auto exact = spare.extract(queries[i].id)) {
+      partners[i] = exact.mapped();
+    } else {
+      by_lower_case[to_lower(queries[i].id)].queries.push_back(i);
+    }
+  }
+  for (const auto& [id, named] : spare) by_lower_case[to_lower(id)].truth.push_back(named);
+  for (const auto& [id, left] : by_lower_case) {
+    if (left.queries.size() == 1 && left.truth.size() == 1)
+      partners[left.queries.front()] = left.truth.front();
+  }
+  return partners;
+}
+
+}  // namespace
+
+bool TrackScorer::add(int query_frame, const Track& track, const Track& truth) {
+  const std::int64_t rows_before = rows_;
   for (int frame = std::max(query_frame + 1, frames_.begin); frame < frames_.end; ++frame) {
     if (const TrackSample* row = truth.at(frame)) add_row(track.at(frame), *row);
   }
+  return rows_ > rows_before;
 }
 
 void TrackScorer::add_row(const TrackSample* sample, const TrackSample& truth) {
@@ -44,16 +76,31 @@ std::optional<TrackMetrics> TrackScorer::metrics() const {
   return metrics;
 }
 
-std::optional<TrackMetrics> score_tracks(std::span<const Query> queries, std::span<const Track* const> tracks,
-                                         std::span<const NamedTrack> truth, Size picture, FrameRange frames) {
-  std::unordered_map<std::string_view, const Track*> truth_by_id;
-  for (const NamedTrack& named : truth) truth_by_id.emplace(named.id, &named.track);
+TruthScores score_tracks(std::span<const Query> queries, std::span<const Track* const> tracks,
+                         std::span<const NamedTrack> truth, Size picture, FrameRange frames) {
+  const std::vector<const NamedTrack*> partners = pair_by_id(queries, truth);
+  std::vector<bool> is_used(truth.size());
   TrackScorer scorer(picture, frames);
+  TruthScores scores;
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    const auto partner = truth_by_id.find(queries[i].id);
-    if (partner != truth_by_id.end()) scorer.add(queries[i].at.frame, *tracks[i], *partner->second);
+    const std::string& id = queries[i].id;
+    if (partners[i] == nullptr) {
+      scores.points_without_truth.push_back(id);
+      continue;
+    }
+    is_used[partners[i] - truth.data()] = true;
+    if (partners[i]->id != id) scores.matched_in_other_case.push_back(id);
+    if (scorer.add(queries[i].at.frame, *tracks[i], partners[i]->track)) {
+      ++scores.scored_points;
+    } else {
+      scores.points_without_rows.push_back(id);
+    }
   }
-  return scorer.metrics();
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    if (!is_used[i]) scores.truth_without_points.push_back(truth[i].id);
+  }
+  scores.metrics = scorer.metrics();
+  return scores;
 }
 
 std::string describe_metrics(const TrackMetrics& metrics) {

@@ -21,7 +21,8 @@ class TrackScorer {
  public:
   TrackScorer(Size picture, FrameRange frames) : picture_(picture), frames_(frames) {}
 
-  void add(int query_frame, const Track& track, const Track& truth);
+  // False if none of its truth counts.
+  bool add(int query_frame, const Track& track, const Track& truth);
 
   // Nothing while the truth has shown no visible point.
   std::optional<TrackMetrics> metrics() const;
@@ -41,9 +42,20 @@ class TrackScorer {
   std::int64_t within_and_said_[kThresholds] = {};
 };
 
-// Pairs tracks, which are in the order of `queries`, with the truth by id.
-std::optional<TrackMetrics> score_tracks(std::span<const Query> queries, std::span<const Track* const> tracks,
-                                         std::span<const NamedTrack> truth, Size picture, FrameRange frames);
+// The metrics, and by their ids, what is and is not in them.
+struct TruthScores {
+  std::optional<TrackMetrics> metrics;
+  std::int64_t scored_points = 0;
+  std::vector<std::string> points_without_truth;
+  std::vector<std::string> points_without_rows;
+  std::vector<std::string> truth_without_points;
+  std::vector<std::string> matched_in_other_case;
+};
+
+// Pairs tracks, which are in the order of `queries`, with the truth by id. Letter case is ignored where that
+// leaves one point for one truth.
+TruthScores score_tracks(std::span<const Query> queries, std::span<const Track* const> tracks,
+                         std::span<const NamedTrack> truth, Size picture, FrameRange frames);
 
 std::string describe_metrics(const TrackMetrics& metrics);
 

@@ -36,6 +36,9 @@ const Operator& track_operator() {
       .cures = {{"recompile", "compile", "", "once", "Compile once for any count"},
                 {"launch-bound", "chunk", "", "0", "Launch all points at once"},
                 {"host-bound", "chunk", "", "0", "Launch all points at once"}},
+      .savings = {{"Use the fast method", "robust"},
+                  {"Use the fast method", "opencv"},
+                  {"Track fewer points"}},
       .add_methods = add_opencv_tracker,
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<TrackTask>(settings, context);
