@@ -9,6 +9,7 @@
 #include "core/profile/frames.h"
 #include "core/profile/kernel_table.h"
 #include "core/profile/phase_colors.h"
+#include "core/profile/short_names.h"
 #include "core/profile/summary.h"
 
 namespace phaselens {
@@ -49,8 +50,9 @@ std::string color_of(Phase phase) {
 std::string findings(const Summary& summary) {
   std::string html;
   for (const Finding& finding : summary.findings) {
-    html += fmt::format("<p><span{}>{}</span><br><small>{}</small></p>\n",
-                        html.empty() ? " class=verdict" : "", escaped(finding.message), escaped(finding.fix));
+    html +=
+        fmt::format("<p><span{}>{}</span><br><small>{}</small></p>\n", html.empty() ? " class=verdict" : "",
+                    escaped(finding.message), escaped(trim(finding.fix + ' ' + finding.prediction)));
   }
   for (const std::string& caveat : summary.caveats) html += "<p><small>" + escaped(caveat) + "</small></p>\n";
   return html;
@@ -132,10 +134,22 @@ std::string kernels(const Profile& profile) {
   std::string html = "<h2>The costliest kernels and copies</h2><table>" +
                      row({"Name", "Count", "Total", "Median", "p95", "Rate"}, "th");
   for (const KernelRow& kernel : std::span(rows).first(std::min(kMostRows, rows.size()))) {
-    html +=
-        row({shorten(kernel.name.text(), 160), std::to_string(kernel.count), format_duration(kernel.total_ms),
-             format_duration(kernel.each_ms.median), format_duration(kernel.each_ms.p95),
-             kernel.bytes_per_second > 0 ? format_bytes(kernel.bytes_per_second) + "/s" : ""});
+    html += row({shorten(plain_kernel_name(kernel.name.text()), 400), std::to_string(kernel.count),
+                 format_duration(kernel.total_ms), format_duration(kernel.each_ms.median),
+                 format_duration(kernel.each_ms.p95),
+                 kernel.bytes_per_second > 0 ? format_bytes(kernel.bytes_per_second) + "/s" : ""});
+  }
+  return html + "</table>\n";
+}
+
+std::string host(std::span<const HostRow> rows) {
+  constexpr std::size_t kMostRows = 50;
+  if (rows.empty()) return {};
+  std::string html =
+      "<h2>Where the host's time goes</h2><table>" + row({"Name", "Count", "Total", "Self", "Phase"}, "th");
+  for (const HostRow& own : rows.first(std::min(kMostRows, rows.size()))) {
+    html += row({shorten(own.name.text(), 160), std::to_string(own.count), format_duration(own.total_ms),
+                 format_duration(own.self_ms), std::string(phase_name(own.phase))});
   }
   return html + "</table>\n";
 }
@@ -193,7 +207,7 @@ std::string html_report(const Profile& profile, const Recording& about) {
       "PhaseLens</title><style>{1}</style>\n<small>PhaseLens</small><h1>{0}</h1>\n{2}{3}{4}{5}{6}</html>\n",
       escaped(path.substr(path.rfind('/') + 1)), kStyle, findings(summary),
       chart(analysis.timings(), summary), phases(summary) + stages(summary.steady),
-      kernels(profile) + (summary.description ? results(*summary.description) : ""),
+      kernels(profile) + host(summary.host) + (summary.description ? results(*summary.description) : ""),
       facts(summary, about.machine));
 }
 

@@ -123,12 +123,22 @@ Json to_json(const Summary& summary) {
                                {"total_ms", kernel.total_ms},
                                {"near_timer_floor", kernel.near_timer_floor}});
   }
+  json["host"] = Json::array();
+  for (const HostRow& row : summary.host) {
+    json["host"].push_back({{"name", row.name.text()},
+                            {"count", row.count},
+                            {"total_ms", row.total_ms},
+                            {"self_ms", row.self_ms},
+                            {"phase", phase_name(row.phase)}});
+  }
   for (const Finding& finding : summary.findings) {
     json["findings"].push_back(
         {{"id", finding.id},
          {"message", finding.message},
          {"fix", finding.fix},
          {"at_stake_ms", finding.at_stake_ms},
+         {"best_case_ms", finding.best_case_ms},
+         {"prediction", finding.prediction},
          {"too_close_to", finding.too_close_to.empty() ? Json() : Json(finding.too_close_to)},
          {"spans", {{"phase", phase_name(finding.phase)}, {"step", finding.step}}}});
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/profile/python_names.h"
+#include "core/profile/short_names.h"
 
 namespace phaselens {
 namespace {
@@ -38,54 +40,76 @@ std::string stage_table(const SteadyState& steady) {
   return table + '\n';
 }
 
-constexpr std::size_t kMostKernels = 12;
+constexpr std::size_t kMostRows = 12;
 
-// A C++ kernel's name can run to thousands of characters.
-std::string kernel_name(std::string_view name) {
-  return shorten(name.substr(name.starts_with("void ") ? 5 : 0), 47);
-}
-
-template <class Rows, class Name>
-std::size_t name_width(const Rows& rows, const Name& name_of) {
-  std::size_t width = 22;
-  for (const auto& row : rows)
-    width = std::max(width, std::min<std::size_t>(kernel_name(name_of(row)).size(), 48));
-  return width;
-}
-
-std::string and_more(std::size_t rows) {
-  return rows > kMostKernels ? fmt::format("  and {} more\n", rows - kMostKernels) : "";
-}
-
-std::string change_table(std::string_view title, std::span<const CostChange> all_rows) {
-  const auto rows = all_rows.first(std::min(all_rows.size(), kMostKernels));
-  const std::size_t width = name_width(rows, [](const CostChange& row) { return row.name; });
-  std::string table =
-      fmt::format("\n{:<{}}{:>12}{:>12}{:>12}\n", title, width + 2, "before", "after", "change");
-  for (const CostChange& row : rows) {
-    if (row.before_ms + row.after_ms == 0) continue;
-    table += fmt::format("  {:<{}}{:>12}{:>12}{:>12}\n", kernel_name(row.name), width,
-                         format_duration(row.before_ms), format_duration(row.after_ms),
-                         format_difference(row.difference_ms()));
+// The first column of a table's first rows. A C++ kernel's name can run to thousands of characters.
+class NameColumn {
+ public:
+  template <class Rows, class Name>
+  NameColumn(const Rows& rows, const Name& name_of) : all_rows_(rows.size()) {
+    for (const auto& row : std::span(rows).first(std::min(rows.size(), kMostRows)))
+      names_.push_back(without_long_path(plain_kernel_name(name_of(row))));
+    names_ = shorten_apart(names_, kWidest - 1);
+    for (const std::string& name : names_) width_ = std::max(width_, std::min(name.size(), kWidest));
   }
-  return rows.empty() ? "" : table + and_more(all_rows.size());
+
+  std::size_t rows() const { return names_.size(); }
+  std::string title(std::string_view text) const { return fmt::format("\n{:<{}}", text, width_ + 2); }
+  std::string name(std::size_t row) const { return fmt::format("  {:<{}}", names_[row], width_); }
+  std::string and_more() const {
+    return all_rows_ > rows() ? fmt::format("  and {} more\n", all_rows_ - rows()) : "";
+  }
+
+ private:
+  static constexpr std::size_t kWidest = 64;
+
+  std::size_t all_rows_;
+  std::vector<std::string> names_;
+  std::size_t width_ = 22;
+};
+
+std::string change_table(std::string_view title, std::span<const CostChange> rows) {
+  if (rows.empty()) return {};
+  const NameColumn names(rows, [](const CostChange& row) { return row.name; });
+  std::string table = names.title(title) + fmt::format("{:>12}{:>12}{:>12}\n", "before", "after", "change");
+  for (std::size_t i = 0; i < names.rows(); ++i) {
+    const CostChange& row = rows[i];
+    if (row.before_ms + row.after_ms == 0) continue;
+    table +=
+        names.name(i) + fmt::format("{:>12}{:>12}{:>12}\n", format_duration(row.before_ms),
+                                    format_duration(row.after_ms), format_difference(row.difference_ms()));
+  }
+  return table + names.and_more();
 }
 
 std::string kernel_table(const Summary& summary) {
   if (summary.kernels.empty()) return {};
-  const auto kernels = std::span(summary.kernels).first(std::min(summary.kernels.size(), kMostKernels));
-  const std::size_t width = name_width(kernels, [](const KernelTotal& kernel) { return kernel.name.text(); });
+  const NameColumn names(summary.kernels, [](const KernelTotal& kernel) { return kernel.name.text(); });
   std::string table =
-      fmt::format("\n{:<{}}{:>9}{:>12}{:>12}\n", "Kernels, whole run", width + 2, "calls", "total", "mean");
-  for (const KernelTotal& kernel : kernels) {
-    table += fmt::format("  {:<{}}{:>9}{:>12}{:>12}", kernel_name(kernel.name.text()), width, kernel.count,
-                         format_duration(kernel.total_ms), format_duration(kernel.mean_ms()));
+      names.title("Kernels, whole run") + fmt::format("{:>9}{:>12}{:>12}\n", "calls", "total", "mean");
+  for (std::size_t i = 0; i < names.rows(); ++i) {
+    const KernelTotal& kernel = summary.kernels[i];
+    table += names.name(i) + fmt::format("{:>9}{:>12}{:>12}", kernel.count, format_duration(kernel.total_ms),
+                                         format_duration(kernel.mean_ms()));
     if (kernel.near_timer_floor) {
       table += fmt::format("  at most: an empty kernel reads {}", format_duration(summary.timer_floor_ms));
     }
     table += '\n';
   }
-  return table + and_more(summary.kernels.size());
+  return table + names.and_more();
+}
+
+std::string host_table(std::span<const HostRow> rows) {
+  if (rows.empty()) return {};
+  const NameColumn names(rows, [](const HostRow& row) { return row.name.text(); });
+  std::string table =
+      names.title("Host, whole run") + fmt::format("{:>9}{:>12}{:>12}  phase\n", "calls", "total", "self");
+  for (std::size_t i = 0; i < names.rows(); ++i) {
+    const HostRow& row = rows[i];
+    table += names.name(i) + fmt::format("{:>9}{:>12}{:>12}  {}\n", row.count, format_duration(row.total_ms),
+                                         format_duration(row.self_ms), phase_name(row.phase));
+  }
+  return table + names.and_more();
 }
 
 }  // namespace
@@ -115,6 +139,7 @@ std::string text_report(const Summary& summary) {
   for (const Finding& finding : summary.findings) {
     report += fmt::format("{:<9}{}\n{:<9}{}\n", &finding == summary.findings.data() ? "Verdict" : "Also",
                           finding.message, "", finding.fix);
+    if (!finding.prediction.empty()) report += fmt::format("{:<9}{}\n", "", finding.prediction);
   }
   for (const std::string& caveat : summary.caveats) report += fmt::format("Note     {}\n", caveat);
   report += fmt::format("Device   {}: {}\n", summary.device.id, summary.device.name);
@@ -131,11 +156,14 @@ std::string text_report(const Summary& summary) {
                           format_duration(summary.clocks.synchronized_ms),
                           format_duration(summary.clocks.device_events_ms));
   }
-  return report + phase_table(steady) + stage_table(steady) + kernel_table(summary);
+  return report + phase_table(steady) + stage_table(steady) + kernel_table(summary) +
+         host_table(summary.host);
 }
 
 std::string describe_comparison(const Comparison& comparison) {
-  return comparison.conclusion() + '\n' + change_table("Wall share per frame", comparison.phases) +
+  std::string text = comparison.conclusion() + '\n';
+  for (const std::string& caveat : comparison.caveats()) text += caveat + '\n';
+  return text + change_table("Wall share per frame", comparison.phases) +
          change_table("Kernels per frame", comparison.kernels);
 }
 

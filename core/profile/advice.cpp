@@ -6,58 +6,37 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/profile/program_advice.h"
 #include "core/profile/ranking.h"
+#include "core/profile/short_names.h"
 
 namespace phaselens {
 namespace {
 
 struct Advice {
   std::string_view finding;
-  // It names no setting, since that may be on already. The run's remedies do.
-  std::string_view for_own_run;
-  std::string_view for_program;
+  // For our own runs. It names no setting, since that may be on already. The run's remedies do.
+  std::string_view text;
 };
 
 constexpr std::array kAdvice{
-    Advice{"kernel-bound", "Only less computing, or a faster device, will gain much.",
-           "Start from the costliest kernels, and try mixed precision."},
+    Advice{"kernel-bound", "Only less computing, or a faster device, will gain much."},
     Advice{"cold-start",
-           "Start-up is paid once. Judge speed by the warm frames, and keep the device open between clips.",
-           "Run a few warm-up steps first, as with schedule(wait=1, warmup=3, active=5), and record again."},
-    Advice{"recompile", "Each new size of input compiles again.",
-           "Pad inputs to one shape, or mark the changing sizes as dynamic for torch.compile."},
+           "Start-up is paid once. Judge speed by the warm frames, and keep the device open between clips."},
+    Advice{"recompile", "Each new size of input compiles again."},
     Advice{"input-bound",
-           "Faster kernels will not help. A smaller video, or a simpler codec, decodes sooner.",
-           "Prepare the next batch while the GPU works: give the DataLoader num_workers above 0, or move "
-           "decoding "
-           "and preprocessing into one."},
+           "Faster kernels will not help. A smaller video, or a simpler codec, decodes sooner."},
     Advice{"host-bound",
-           "A faster device will not help. This weighs less when each frame has more to compute.",
-           "Move that work off the step's thread or onto the GPU. Recording stacks and shapes adds to it, so "
-           "check "
-           "without them."},
+           "A faster device will not help. This weighs less when each frame has more to compute."},
     Advice{"launch-bound",
-           "A faster device will not help. This weighs less when each launch has more to compute.",
-           "Use a larger batch, or launch less with CUDA graphs: torch.compile(mode=\"reduce-overhead\")."},
-    Advice{"transfer-bound", "Use a smaller picture, or do more work on each frame that is uploaded.",
-           "Keep data on the GPU between steps, copy smaller types, or copy on a second stream while it "
-           "computes."},
-    Advice{"pageable-copy", "A copy from pageable memory blocks the host, and cannot overlap a kernel.",
-           "Set pin_memory=True on the DataLoader, and copy with non_blocking=True."},
-    Advice{"allocation", "Memory that is allocated once, and reused, costs nothing after the first frame.",
-           "Reuse tensors, keep their sizes steady, and do not call empty_cache() in the loop."},
-    Advice{"sync-stall", "After each wait, the device is idle until the host launches again.",
-           "Keep values on the GPU: take .item(), .cpu() and branches on tensors out of the loop."},
-    Advice{"communication", "",
-           "Overlap it with computing or do it less often: a larger batch per GPU, no_sync() while "
-           "accumulating, or "
-           "gradient compression. A slow rank looks the same, so compare the ranks' traces."},
-    Advice{"misleading-timer", "Wait for the device before you stop a stopwatch, or time with device events.",
-           ""},
-    Advice{"contended", "Run it again when the machine is quiet.", "Run it again when the machine is quiet."},
-    Advice{"no-device-work", "",
-           "If a GPU should have been used, check the device or provider, and record with "
-           "ProfilerActivity.CUDA."},
+           "A faster device will not help. This weighs less when each launch has more to compute."},
+    Advice{"transfer-bound", "Use a smaller picture, or do more work on each frame that is uploaded."},
+    Advice{"pageable-copy", "A copy from pageable memory blocks the host, and cannot overlap a kernel."},
+    Advice{"allocation", "Memory that is allocated once, and reused, costs nothing after the first frame."},
+    Advice{"sync-stall", "After each wait, the device is idle until the host launches again."},
+    Advice{"misleading-timer",
+           "Wait for the device before you stop a stopwatch, or time with device events."},
+    Advice{"contended", "Run it again when the machine is quiet."},
 };
 
 // A kernel within this many floors has little left to gain.
@@ -82,11 +61,12 @@ std::vector<std::string> things_to_try(const Finding& finding, bool is_steady_ve
 
 }  // namespace
 
-void advise(std::vector<Finding>& findings, const Summary& summary) {
+void advise(std::vector<Finding>& findings, const Summary& summary, const ProgramFacts& program) {
   for (Finding& finding : findings) {
-    const Advice& advice = *std::ranges::find(kAdvice, finding.id, &Advice::finding);
-    finding.fix = summary.origin == Origin::phaselens ? advice.for_own_run : advice.for_program;
-    if (summary.origin != Origin::phaselens) continue;
+    const bool is_own = summary.origin == Origin::phaselens;
+    if (!is_own) finding.fix = advice_for_program(finding.id, program);
+    if (finding.fix.empty()) finding.fix = std::ranges::find(kAdvice, finding.id, &Advice::finding)->text;
+    if (!is_own) continue;
     const std::vector<std::string> titles =
         things_to_try(finding, &finding == &steady_verdict(findings), summary);
     if (!titles.empty()) finding.fix += fmt::format(" To try: {}.", join(titles, "; "));
@@ -99,9 +79,9 @@ std::string describe_costliest_kernel(const Summary& summary) {
   const double all_ms =
       std::transform_reduce(summary.kernels.begin(), summary.kernels.end(), 0.0, std::plus(),
                             [](const KernelTotal& each) { return each.total_ms; });
-  const std::string text =
-      fmt::format(" \"{}\" has {:.0f}% of the kernels' time, at {} a call.", shorten(kernel.name.text(), 80),
-                  100 * kernel.total_ms / all_ms, format_duration(kernel.mean_ms()));
+  const std::string text = fmt::format(" \"{}\" has {:.0f}% of the kernels' time, at {} a call.",
+                                       shorten(plain_kernel_name(kernel.name.text()), 80),
+                                       100 * kernel.total_ms / all_ms, format_duration(kernel.mean_ms()));
   if (kernel.near_timer_floor) return text + " An empty kernel takes about as long.";
   const double rate = summary.description ? summary.description->memory_bytes_per_second : 0;
   const double bytes = kernel.bytes / static_cast<double>(kernel.count);

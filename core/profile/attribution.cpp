@@ -163,6 +163,24 @@ Symptoms find_symptoms(const PhaseSpans& spans, Nanoseconds kernels_busy, std::v
   return symptoms;
 }
 
+Nanoseconds host_work(OwnedSpans spans, std::vector<Interval>& scratch) {
+  const auto drives = [](const Span& span) { return span.lane_kind == LaneKind::driver; };
+  return busy_time(spans, scratch, drives) - busy_time(spans, scratch, [&](const Span& span) {
+           const bool is_own_work = span.phase == Phase::decode || span.phase == Phase::setup ||
+                                    (span.phase == Phase::host && span.correlation == 0);
+           return drives(span) && !is_own_work;
+         });
+}
+
+Nanoseconds launching_time(OwnedSpans spans) {
+  Interval launches{kNever, kLongAgo};
+  for (const Span* span : spans) {
+    if (span->action == Action::launch_kernel)
+      launches = {std::min(launches.start, span->start), std::max(launches.end, span->end)};
+  }
+  return launches.start == kNever ? 0 : launches.end - launches.start;
+}
+
 void add_owned(OwnedSpans spans, PhaseSpans& by_phase, std::vector<Interval>& scratch, StepTiming& timing) {
   for (const Phase phase : kPhases) by_phase[phase].clear();
   for (const Span* span : spans) by_phase[span->phase].push_back(span);
@@ -171,6 +189,8 @@ void add_owned(OwnedSpans spans, PhaseSpans& by_phase, std::vector<Interval>& sc
     timing.busy[phase] = busy_time(by_phase[phase], scratch, kAny);
   }
   timing.symptoms = find_symptoms(by_phase, timing.busy[Phase::kernel], scratch);
+  timing.symptoms.host_work = host_work(spans, scratch);
+  timing.symptoms.launching = launching_time(spans);
   timing.device_events = busy_time(by_phase[Phase::kernel], scratch,
                                    [](const Span& span) { return span.lane_kind == LaneKind::device; });
   timing.synchronized = synchronized_clock(spans);

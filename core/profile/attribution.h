@@ -24,6 +24,8 @@ struct Symptoms {
   Nanoseconds compiling = 0;
   Nanoseconds pageable = 0;
   Nanoseconds communicating = 0;  // in collective kernels, while no other kernel runs
+  Nanoseconds launching = 0;      // from the first kernel's launch to the return of the last one's
+  Nanoseconds host_work = 0;      // the driving threads' spans, less their waits and calls to the device
 
   bool operator==(const Symptoms&) const = default;
 };

@@ -178,10 +178,25 @@ std::string Comparison::conclusion() const {
   return text;
 }
 
+std::vector<std::string> Comparison::caveats() const {
+  const auto has = [](const Summary& side, const std::string& caveat) {
+    return std::ranges::count(side.caveats, caveat) > 0;
+  };
+  std::vector<std::string> all;
+  all.reserve(before.caveats.size() + after.caveats.size());
+  for (const std::string& caveat : before.caveats)
+    all.push_back((has(after, caveat) ? "Both: " : "Before: ") + caveat);
+  for (const std::string& caveat : after.caveats) {
+    if (!has(before, caveat)) all.push_back("After: " + caveat);
+  }
+  return all;
+}
+
 Plot Comparison::plot(const std::string& before_name, const std::string& after_name) const {
   Plot plot{.title = "Wall share of a frame",
             .bars = {{before_name, {}}, {after_name, {}}},
             .conclusions = {conclusion()}};
+  std::ranges::move(caveats(), std::back_inserter(plot.conclusions));
   for (const CostChange& phase : phases) {
     if (phase.name == phase_name(Phase::idle) || phase.before_ms + phase.after_ms == 0) continue;
     plot.bars[0].parts.push_back({phase.name, phase.before_ms});

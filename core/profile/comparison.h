@@ -51,6 +51,8 @@ struct Comparison {
   Phase most_changed = Phase::kernel;  // in the direction of the whole
 
   std::string conclusion() const;
+  // What either side's measurement cannot tell, each after "Before", "After" or "Both".
+  std::vector<std::string> caveats() const;
   Plot plot(const std::string& before_name, const std::string& after_name) const;
 };
 

@@ -17,6 +17,7 @@ struct Evidence {
   std::span<const StepTiming> steps;
   PerPhase<Culprit> culprits;
   double fruitless_search_ms = 0;
+  ProgramEvidence program;  // empty for our own runs
 };
 
 // What holds the run back, in the order of ranking.h. The first is the verdict.

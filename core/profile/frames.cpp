@@ -12,8 +12,9 @@ void add_phases(PerPhase<Nanoseconds>& sum, const PerPhase<Nanoseconds>& more) {
 void add_symptoms(Symptoms& sum, const Symptoms& more) {
   sum.device_kernels += more.device_kernels;
   sum.round_trips += more.round_trips;
-  for (const auto time : {&Symptoms::refilling, &Symptoms::short_gaps, &Symptoms::compiling,
-                          &Symptoms::pageable, &Symptoms::communicating})
+  for (const auto time :
+       {&Symptoms::refilling, &Symptoms::short_gaps, &Symptoms::compiling, &Symptoms::pageable,
+        &Symptoms::communicating, &Symptoms::launching, &Symptoms::host_work})
     sum.*time += more.*time;
 }
 

@@ -58,10 +58,24 @@ enum class Action : std::uint8_t {
   fill,         // a transfer that sets memory, and is no copy
   communicate,  // a collective kernel
   hold_nodes,   // a network's whole run, whose nodes have spans of their own
+  user_range,   // a range that the user's program marked
 };
 
-// Who measured a profile, which decides the terms that advice is given in.
-enum class Origin : std::uint8_t { phaselens, pytorch, nsight_systems, onnx_runtime };
+inline constexpr Action kLastAction = Action::user_range;
+
+// Who measured a profile.
+enum class Origin : std::uint8_t {
+  phaselens,
+  pytorch,
+  nsight_systems,
+  onnx_runtime,
+  xla,
+  tensorflow,
+  tensorrt,
+  chrome_trace
+};
+
+inline constexpr Origin kLastOrigin = Origin::chrome_trace;
 
 // The owner of a span in a trace that no step launched.
 inline constexpr int kNoStep = -1;

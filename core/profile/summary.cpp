@@ -119,13 +119,14 @@ void Analysis::settle(std::span<const Span> spans, std::span<const Step> steps, 
   }
   totals_.device_busy_ms += to_milliseconds(union_length(device_work));
 
+  const bool is_own = about_.origin == Origin::phaselens;
+  if (!is_own) program_.add(spans, {from, until}, steps, static_cast<int>(timings_.size()));
   const auto blame = [&](const Step& step, const Span& span, Nanoseconds time) {
-    const bool names_code =
-        about_.origin != Origin::phaselens && span.stage != Label() && span.phase != Phase::setup;
-    if (!step.warmup) culprits_[span.phase][names_code ? span.stage : span.name] += time;
+    if (!is_own) program_.blame(&span - spans.data(), step, time);
+    if (is_own && !step.warmup) culprits_[span.phase][span.name] += time;
   };
   const std::vector<StepTiming> settled =
-      attribute(spans, steps, static_cast<int>(timings_.size()), blame, about_.origin == Origin::phaselens);
+      attribute(spans, steps, static_cast<int>(timings_.size()), blame, is_own);
   timings_.insert(timings_.end(), settled.begin(), settled.end());
 }
 
@@ -154,6 +155,7 @@ Summary Analysis::summary() const {
   for (KernelTotal& kernel : summary.kernels) {
     kernel.near_timer_floor = kernel.mean_ms() < 2 * summary.timer_floor_ms;
   }
+  summary.host = program_.host_table();
   summary.origin = about_.origin;
   summary.caveats = about_.caveats;
   summary.description = about_.description;
@@ -169,7 +171,8 @@ Summary Analysis::summary() const {
       if (time > culprits[phase].time) culprits[phase] = {name, time};
     }
   }
-  summary.findings = find_causes({summary, whole_frames, timings_, culprits, fruitless_search_ms_});
+  summary.findings = find_causes(
+      {summary, whole_frames, timings_, culprits, fruitless_search_ms_, program_.evidence(about_.origin)});
   return summary;
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/profile/attribution.h"
+#include "core/profile/program_evidence.h"
 #include "core/profile/run_description.h"
 #include "core/profile/statistics.h"
 
@@ -73,6 +74,9 @@ struct Finding {
   int step = 0;
   // On the verdict, the id of a cause that another run might put first.
   std::string too_close_to = {};
+  // The least that a frame could take with this cause cured, and that in words. It is never a measurement.
+  double best_case_ms = 0;
+  std::string prediction = {};
 };
 
 struct Summary {
@@ -87,6 +91,7 @@ struct Summary {
   Clocks clocks;
   DeviceTotals totals;
   std::vector<KernelTotal> kernels;  // the costliest first
+  std::vector<HostRow> host;         // of the user's program; none for our own runs
   std::vector<Finding> findings;     // the first is the verdict
   Origin origin = Origin::phaselens;
   std::vector<std::string> caveats;
@@ -122,8 +127,9 @@ class Analysis {
   DeviceTotals totals_;
   std::unordered_map<Label, KernelTotal, LabelHash> kernels_;
   double fruitless_search_ms_ = 0;
-  // Of the driving thread's time in warm steps, by the span's name or, in a trace, the code it ran under.
+  // Of the driving thread's time in warm steps of our own runs, by the span's name.
   PerPhase<std::unordered_map<Label, Nanoseconds, LabelHash>> culprits_;
+  ProgramTally program_;
 };
 
 }  // namespace phaselens

@@ -36,6 +36,7 @@ class Timeline {
   explicit Timeline(std::shared_ptr<const Profile> profile);
 
   const Profile& profile() const { return *profile_; }
+  const std::shared_ptr<const Profile>& shared_profile() const { return profile_; }
   const std::vector<Row>& rows() const { return rows_; }
   Interval extent() const { return extent_; }
 

@@ -123,8 +123,8 @@ const Benchmark kTraces("traces, a 1 GB PyTorch trace", [] {
        }},
       1);
   print_row("report: read, attribute, find causes", ms[0], "Python's json.load", ms[1],
-            fmt::format("{:.1f}x", ms[1] / ms[0]), "at least 5x");
-  print_note("peak memory (under 1 GB)",
+            fmt::format("{:.1f}x", ms[1] / ms[0]), "at least 10x");
+  print_note("peak memory (under 500 MB)",
              fmt::format("{}; Python {}", format_bytes(peaks[0]), format_bytes(peaks[1])));
 });
 

@@ -72,6 +72,7 @@ constexpr std::array kTable{
     Entry{timeline_page,    "&View",   "Timeline",                     "Ctrl+2"},
     Entry{kernels_page,     "&View",   "Kernels",                      "Ctrl+3"},
     Entry{compare_page,     "&View",   "Compare",                      "Ctrl+4"},
+    Entry{host_page,        "&View",   "Host",                         "Ctrl+5"},
     Entry{zoom_in,          "&View",   "Zoom in",                      "+; =; Ctrl++", "", after_line},
     Entry{zoom_out,         "&View",   "Zoom out",                     "-; Ctrl+-"},
     Entry{actual_size,      "&View",   "Actual size",                  "1"},

@@ -58,6 +58,7 @@ enum class Command : std::uint8_t {
   timeline_page,
   kernels_page,
   compare_page,
+  host_page,
   zoom_in,
   zoom_out,
   actual_size,

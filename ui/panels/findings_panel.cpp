@@ -55,7 +55,7 @@ void FindingsPanel::fill(const Row& row, const Finding& finding) {
   // A figure stays on one line with its unit.
   static const QRegularExpression kBeforeUnit(R"((?<=\d) (?=(ms|µs|s)\b))");
   row.message->setText(to_qt(finding.message).replace(kBeforeUnit, "\u00A0"));
-  row.fix->setText(to_qt(finding.fix));
+  row.fix->setText(to_qt(finding.fix + ' ' + finding.prediction).trimmed().replace(kBeforeUnit, "\u00A0"));
   const std::vector<const Fix*> fixes = fixes_for(finding);
   for (std::size_t i = 0; i < row.tries.size(); ++i) {
     row.tries[i]->setVisible(i < fixes.size());

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/profile/frames.h"
+#include "core/profile/short_names.h"
 #include "ui/model/run_details.h"
 #include "ui/panels/step_columns.h"
 #include "ui/style/icons.h"
@@ -90,7 +91,7 @@ void KernelsPage::list_kernels() {
   for (int index = 0; index < table_->rowCount(); ++index) {
     const KernelRow& row = rows[index];
     const auto time_cell = [](double ms) { return make_figure_cell(duration_text(ms), ms); };
-    QString name = to_qt(row.name.text());
+    QString name = to_qt(plain_kernel_name(row.name.text()));
     if (row.phase == Phase::kernel && row.each_ms.mean < 2 * floor_ms)
       name += "   (at most: an empty kernel reads " + duration_text(floor_ms) + ')';
     int column = 0;

@@ -6,6 +6,7 @@
 #include "ui/panels/compare_page.h"
 #include "ui/panels/figures_panel.h"
 #include "ui/panels/frame_chart.h"
+#include "ui/panels/host_page.h"
 #include "ui/panels/kernels_page.h"
 #include "ui/panels/timeline_view.h"
 #include "ui/style/widgets.h"
@@ -22,6 +23,8 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
   addTab(timeline_, "Timeline");
   addTab(new KernelsPage(log, details_), "Kernels");
   addTab(new ComparePage(workspace, experiments), "Compare");
+  auto* host = new HostPage(details_, *timeline_);
+  addTab(host, "Host");
 
   runs_->setObjectName("runs");
   runs_->setToolTip("The run that the charts and figures show");
@@ -34,10 +37,11 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
 
   connect(&details_, &RunDetails::failed, &workspace,
           [&workspace](const QString& text) { emit workspace.message(Severity::error, text); });
+  connect(host, &HostPage::failed, &details_, &RunDetails::failed);
   connect(runs_, &QComboBox::activated, &log, &RunLog::show);
   connect(&log, &RunLog::list_changed, this, &TimingPanel::list_runs);
   connect(this, &QTabWidget::currentChanged, &details_,
-          [this](int page) { details_.set_wanted(page == kTimeline || page == kKernels); });
+          [this](int page) { details_.set_wanted(page == kTimeline || page == kKernels || page == kHost); });
   connect(&experiments, &ExperimentController::outcome_changed, this, [this, &experiments] {
     if (!experiments.outcome().plot.title.empty()) {
       setCurrentIndex(kCompare);

@@ -16,7 +16,7 @@ class Workspace;
 // show.
 class TimingPanel : public QTabWidget {
  public:
-  enum Page : std::uint8_t { kFrames, kTimeline, kKernels, kCompare };
+  enum Page : std::uint8_t { kFrames, kTimeline, kKernels, kCompare, kHost };
 
   TimingPanel(Workspace& workspace, ExperimentController& experiments);
 

@@ -71,8 +71,8 @@ class Binder : Parts {
 
   void bind_viewing() const {
     int page = 0;
-    for (const Command command :
-         {Command::frames_page, Command::timeline_page, Command::kernels_page, Command::compare_page})
+    for (const Command command : {Command::frames_page, Command::timeline_page, Command::kernels_page,
+                                  Command::compare_page, Command::host_page})
       on(command, [*this, index = page++] { timing.setCurrentIndex(index); });
     on(Command::zoom_in, [*this] { picture.zoom_by(1.5); });
     on(Command::zoom_out, [*this] { picture.zoom_by(1 / 1.5); });

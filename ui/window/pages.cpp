@@ -48,8 +48,14 @@ QPushButton* make_card(const Case& which, ExperimentController& experiments) {
 }
 
 QString describe_runs(Workspace& workspace) {
-  constexpr std::array kSources{"Measured by PhaseLens", "A PyTorch trace", "An Nsight Systems trace",
-                                "An ONNX Runtime profile"};
+  constexpr std::array kSources{"Measured by PhaseLens",
+                                "A PyTorch trace",
+                                "An Nsight Systems trace",
+                                "An ONNX Runtime profile",
+                                "A profile from JAX or TensorFlow",
+                                "A TensorFlow timeline",
+                                "Times from trtexec",
+                                "A Chrome trace"};
   const RunRecord* run = workspace.log().shown();
   if (run == nullptr) return "It holds no timings.";
   const Summary& summary = run->summary;
@@ -71,7 +77,7 @@ QWidget* make_start_page(const Commands& commands, ExperimentController& experim
   QBoxLayout* column = lay_out_page(*page, "start-page");
   column->addWidget(make_label("Where does the time go?", "title"));
   column->addWidget(make_paragraph(
-      "Drop a video, an image, a recording, or a trace from PyTorch or Nsight Systems.", "muted"));
+      "Drop a video, an image, a recording, or a trace from PyTorch, JAX or Nsight Systems.", "muted"));
   auto* buttons = new QHBoxLayout;
   buttons->addWidget(make_command_button("Open…", commands[Command::open]));
   buttons->addWidget(make_command_button("Play the sample", commands[Command::open_sample]));

@@ -8,16 +8,13 @@
 #include "core/formats/recording/schema.h"
 #include "core/formats/scratch_folder.h"
 #include "core/formats/traces/importers.h"
+#include "core/formats/traces/log_folder.h"
+#include "core/formats/traces/unread_profiles.h"
 
 namespace phaselens {
 namespace {
 
 constexpr std::size_t kSniffedBytes = 256;
-
-bool is_nsight_report(const std::string& path, std::string_view start) {
-  return start.starts_with("NVIDIA Tegra Profiler") || start.starts_with("NVIDIA Nsight") ||
-         path.ends_with(".nsys-rep") || path.ends_with(".qdrep");
-}
 
 void unpack(ByteStream& stream, const std::string& path) {
   OutputFile file(path);
@@ -34,6 +31,7 @@ void read_database(ByteStream& stream, const Progress& progress, Recording& reco
   if (database.number("PRAGMA application_id") == kRecordingId) {
     read_recording(database, progress, recording);
   } else {
+    refuse_unread_profile(stream.path(), database);
     recording.runs.push_back({"trace", false, import_nsight(database, progress)});
   }
 }
@@ -63,11 +61,12 @@ int Recording::main_run() const {
 }
 
 bool holds_measurements(const std::string& path) try {
+  if (is_log_folder(path)) return true;
   const Progress unwatched;
   ByteStream stream(path, unwatched);
   const std::string start = stream.peek(kSniffedBytes);
   const std::size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  return stream.is_packed() || start.starts_with(kSqliteSignature) || is_nsight_report(path, start) ||
+  return stream.is_packed() || start.starts_with(kSqliteSignature) || is_unread_profile(path, start) ||
          path.ends_with(".phaselens") ||
          (first != std::string::npos && (start[first] == '{' || start[first] == '['));
 } catch (const Error&) {
@@ -75,17 +74,15 @@ bool holds_measurements(const std::string& path) try {
 }
 
 Recording open_recording(const std::string& path, const Progress& progress) try {
-  ByteStream stream(path, progress);
-  const std::string start = stream.peek(kSniffedBytes);
-  if (is_nsight_report(path, start)) {
-    throw Error(
-        fmt::format("{0}: only Nsight Systems reads this format. Convert it, and open the .sqlite file: "
-                    "nsys export --type sqlite '{0}'",
-                    path));
-  }
   Recording recording{path};
+  recording.path = trace_to_open(path, recording.warnings);
+  ByteStream stream(recording.path, progress);
+  const std::string start = stream.peek(kSniffedBytes);
+  refuse_unread_profile(recording.path, start);
   if (start.starts_with(kSqliteSignature)) {
     read_database(stream, progress, recording);
+  } else if (is_trtexec_times(start)) {
+    recording.runs.push_back({"trace", false, import_trtexec_times(stream, recording.warnings)});
   } else {
     recording.runs.push_back({"trace", false, import_chrome_trace(stream, recording.warnings)});
   }

@@ -84,7 +84,7 @@ class Reader {
                       row.integer(7),
                       {},
                       {},
-                      read_enum(row, 3, Origin::onnx_runtime),
+                      read_enum(row, 3, kLastOrigin),
                       lines_of(row.text(8))};
       runs[row.integer(0)] = {std::string(row.text(1)), row.integer(2) != 0, std::move(profile)};
     });
@@ -113,7 +113,7 @@ class Reader {
     each_row("spans", [&](const Statement& row) {
       check_times(row.integer(2), row.integer(3));
       const Activity activity{read_enum(row, 6, Phase::idle), labels[row.integer(7)], labels[row.integer(8)],
-                              read_enum(row, 9, Action::hold_nodes), row.integer(10) != 0};
+                              read_enum(row, 9, kLastAction), row.integer(10) != 0};
       Span& span = runs[row.integer(0)].profile.spans.emplace_back(
           make_span({labels[row.integer(4)], read_enum(row, 5, LaneKind::device)}, activity,
                     row.integer(1, kNoStep, kMostInt), row.integer(2), row.integer(3)));

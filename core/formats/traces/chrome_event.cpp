@@ -22,14 +22,16 @@ Nanoseconds parse_microseconds(std::string_view text) {
       fraction += (*next - '0') * weight;
   }
   if (next == end && whole <= kMost && !text.starts_with('-')) return whole * 1000 + fraction;
-  return std::llround(std::clamp<double>(parse_number(text).value_or(-1), -kMost, kMost) * 1000);
+  const std::optional<double> number = parse_number(text);
+  return number ? std::llround(std::clamp<double>(*number, -kMost, kMost) * 1000) : ChromeEvent::kNoTime;
 }
 
 }  // namespace
 
 void ChromeEvent::read(JsonScanner& json) {
   type = category = name = process = thread = {};
-  start = duration = 0;
+  start = kNoTime;
+  duration = -1;
   arguments.clear();
   if (json.peek() != '{') {
     json.value();
@@ -37,10 +39,10 @@ void ChromeEvent::read(JsonScanner& json) {
   }
   json.members([&](std::string_view key) {
     if (key == "args" && json.peek() == '{') {
-      json.members([&](std::string_view argument) { arguments.emplace_back(argument, json.value()); });
+      json.members([&](std::string_view argument) { arguments.emplace_back(argument, json.name()); });
       return;
     }
-    const std::string_view value = json.value();
+    const std::string_view value = key == "name" ? json.name() : json.value();
     if (key == "ph") type = value;
     if (key == "cat") category = value;
     if (key == "name") name = value;

@@ -6,11 +6,14 @@
 
 namespace phaselens {
 
-// Both throw Error if the file is not of their kind.
+// Each throws Error if the file is not of their kind.
 
-// A trace from PyTorch or ONNX Runtime, or our own export. One that is cut off gives what it has, and a
-// warning.
+// Any trace in Chrome's format, or our own export. One that is cut off gives what it has, and a warning.
 Profile import_chrome_trace(ByteStream& stream, std::vector<std::string>& warnings);
+
+// What `trtexec --exportTimes` writes, known by its first bytes.
+bool is_trtexec_times(std::string_view start);
+Profile import_trtexec_times(ByteStream& stream, std::vector<std::string>& warnings);
 
 // An SQLite export from Nsight Systems.
 Profile import_nsight(const Database& database, const Progress& progress);

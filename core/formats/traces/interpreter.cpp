@@ -1,20 +1,15 @@
-// Decides the phase and the step of each event of another profiler's trace.
+// Decides the phase of each event of another profiler's trace.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/formats/traces/trace_steps.h"
-#include "core/profile/attribution.h"
+#include "core/formats/traces/call_classifier.h"
+#include "core/profile/step_finder.h"
 
 namespace phaselens {
 namespace {
-
-// A call that should return at once, and takes this long, was blocked or was setting something up.
-constexpr Nanoseconds kSlowCall = 1'000'000;
-// What starting a copy may cost beyond the copy itself.
-constexpr Nanoseconds kCopyOverhead = 50'000;
 
 // What an event hands down to those inside it.
 struct Scope {
@@ -30,25 +25,24 @@ struct Scope {
 
 class Interpreter {
  public:
-  explicit Interpreter(RawTrace trace) : trace_(std::move(trace)), drives_(trace_.lanes().size()) {
+  explicit Interpreter(RawTrace trace)
+      : trace_(std::move(trace)), drives_(trace_.lanes().size()), calls_(trace_.events) {
     for (const Label name : trace_.names.labels()) traits_.emplace_back(name.text());
-    std::ranges::sort(trace_.events, [](const RawEvent& a, const RawEvent& b) {
-      return a.start != b.start ? a.start < b.start : a.end != b.end ? a.end > b.end : a.role < b.role;
-    });
-    steps_ = find_steps(trace_, traits_);
-    index_device_work();
+    index_marks();
     index_launches();
   }
 
   Profile profile() && {
     profile_.origin = trace_.origin;
-    profile_.spans.reserve(trace_.events.size() + copies_.size());
+    profile_.spans.reserve(trace_.events.size() + calls_.copy_count());
     for_each_in_scope([&](const RawEvent& event, std::vector<Scope>& scopes) {
       event.is_on_device() ? add_device_span(event) : add_host_span(event, scopes.back());
     });
     order_ties();
-    profile_.steps = complete_steps(steps_, profile_.spans);
     describe();
+    // A long trace's events are as large as its spans.
+    trace_.events = std::vector<RawEvent>();
+    assign_steps(profile_, marks_);
     return std::move(profile_);
   }
 
@@ -70,84 +64,104 @@ class Interpreter {
     }
   }
 
-  void index_device_work() {
+  bool is_mark(const RawEvent& event) const {
+    return !event.is_on_device() && (event.role == Role::step || traits_[event.name].is_step);
+  }
+
+  // The thread that marks the steps drives the device.
+  void index_marks() {
     for (const RawEvent& event : trace_.events) {
-      if (!event.is_on_device()) continue;
-      if (event.role == Role::copy && event.correlation != 0) copies_.emplace(event.correlation, &event);
-      if (busy_.empty() || event.start > busy_.back().end) busy_.push_back({event.start, event.end});
-      busy_.back().end = std::max(busy_.back().end, event.end);
+      if (!is_mark(event) || (!marks_.empty() && event.start < marks_.back().end)) continue;
+      if (marks_.empty()) drives_[event.lane] = true;
+      marks_.push_back({event.start, event.end});
     }
   }
 
-  // Threads that launch work drive the device, as does the one that marks the steps.
+  // So do threads that launch work.
   void index_launches() {
+    const bool sees_launches = calls_.has_device_work() && trace_.origin != Origin::xla;
     for_each_in_scope([&](const RawEvent& event, const std::vector<Scope>& scopes) {
-      const CallKind call = event.role == Role::call ? traits_[event.name].call : CallKind::other;
-      if (call != CallKind::launch && call != CallKind::copy) return;
-      launching_steps_.emplace(event.correlation, steps_.step_at(event.start));
-      if (call != CallKind::launch) return;
-      drives_[event.lane] = true;
-      for (auto scope = scopes.rbegin();
-           scope != scopes.rend() && !trace_.events[scope->event].launches_kernels; ++scope)
-        trace_.events[scope->event].launches_kernels = true;
+      const bool launches = event.role == Role::call && kind_of(event) == CallKind::launch;
+      if (launches) drives_[event.lane] = true;
+      if (traits_[event.name].compiles) note_compiling(scopes);
+      if (!launches && (sees_launches || !traits_[event.name].is_layer)) return;
+      for (auto scope = scopes.rbegin(); scope != scopes.rend() && !trace_.events[scope->event].computes;
+           ++scope)
+        trace_.events[scope->event].computes = true;
     });
-    if (!steps_.is_whole_trace) drives_[steps_.ranges.front().lane] = true;
-    if (std::ranges::count(drives_, true) == 0) drives_.flip();
-    launching_steps_.erase(0);
+    // XLA may launch from threads of its own, on behalf of the user's.
+    if (std::ranges::count(drives_, true) == 0 || (marks_.empty() && trace_.origin == Origin::xla))
+      drives_[main_thread()] = true;
   }
 
-  bool device_is_busy_during(const RawEvent& call) const {
-    Nanoseconds covered = 0;
-    for (auto work = std::ranges::upper_bound(busy_, call.start, {}, &Interval::end);
-         work != busy_.end() && work->start < call.end; ++work) {
-      covered += std::min(work->end, call.end) - std::max(work->start, call.start);
+  void note_compiling(const std::vector<Scope>& scopes) {
+    for (const Scope& scope : scopes) {
+      RawEvent& around = trace_.events[scope.event];
+      if (traits_[around.name].misses_cache) around.action = Action::compile;
     }
-    return 2 * covered > call.duration();
   }
 
-  Span& add(const RawEvent& event, LaneKind lane, const Activity& activity, int step) {
+  // The one with the most operators and calls, or else Python, or else events of any kind.
+  std::size_t main_thread() const {
+    std::vector<std::array<std::int64_t, 3>> counts(drives_.size());
+    for (const RawEvent& event : trace_.events) {
+      if (event.is_on_device()) continue;
+      auto& [operators, python, all] = counts[event.lane];
+      operators += event.role == Role::operation || event.role == Role::call ? 1 : 0;
+      python += event.role == Role::python ? 1 : 0;
+      ++all;
+    }
+    return std::ranges::max_element(counts) - counts.begin();
+  }
+
+  Span& add(const RawEvent& event, LaneKind lane, const Activity& activity) {
     Span& span = profile_.spans.emplace_back(
-        make_span({trace_.lanes()[event.lane], lane}, activity, step, event.start, event.end));
+        make_span({trace_.lanes()[event.lane], lane}, activity, kNoStep, event.start, event.end));
     span.bytes = event.bytes;
     span.correlation = event.correlation;
     return span;
   }
 
   void add_device_span(const RawEvent& event) {
-    const auto launch = launching_steps_.find(event.correlation);
-    const bool has_launch = launch != launching_steps_.end();
     const bool is_kernel = event.role == Role::kernel;
-    unlaunched_kernels_ += is_kernel && !has_launch ? 1 : 0;
     Activity activity{
         is_kernel ? Phase::kernel : Phase::transfer, {}, name_of(event), event.action, event.is_pageable};
     if (event.role == Role::fill) activity.action = Action::fill;
     if (is_kernel && traits_[event.name].is_collective) activity.action = Action::communicate;
-    add(event, LaneKind::device, activity, has_launch ? launch->second : steps_.step_at(event.start));
+    add(event, LaneKind::device, activity);
   }
 
   void add_host_span(const RawEvent& event, Scope& scope) {
-    if (traits_[event.name].is_step) return;
+    if (is_mark(event)) return;
     enter(event, scope);
     Activity activity{scope.phase, scope.operation != Label() ? scope.operation : scope.line, name_of(event),
                       scope.action};
     if (scope.phase == Phase::decode) activity.stage = scope.input;
     if (event.role == Role::cpu_node) activity.phase = Phase::kernel;
+    if (event.role == Role::range && scope.phase != Phase::setup) activity.action = Action::user_range;
     const LaneKind lane = drives_[event.lane] ? LaneKind::driver : LaneKind::worker;
-    const int step = steps_.step_at(event.start);
+    if (lane == LaneKind::worker && traits_[event.name].sleeps) activity.phase = Phase::idle;
     // A driver call inside a runtime call is part of it.
     if (event.role != Role::call || scope.is_call) {
-      add(event, lane, activity, step);
+      add(event, lane, activity);
       return;
     }
-    const Nanoseconds blocked = classify_call(event, activity);
+    const Nanoseconds blocked = calls_.classify(event, kind_of(event), activity);
     scope.is_call = true;
     scope.phase = activity.phase;
     if (activity.phase == Phase::sync || blocked > 0) activity.stage = place_of(scope);
-    add(event, lane, activity, step);
+    add(event, lane, activity);
     if (blocked == 0) return;
-    const bool is_pageable = copies_.at(event.correlation)->is_pageable;
-    add(event, lane, {Phase::sync, activity.stage, activity.name, Action::other, is_pageable}, step).end =
+    const bool is_pageable = calls_.copy_of(event)->is_pageable;
+    add(event, lane, {Phase::sync, activity.stage, activity.name, Action::other, is_pageable}).end =
         event.start + blocked;
+  }
+
+  static bool prepares_input(const RawEvent& event, const NameTraits& traits, const Scope& scope) {
+    if (event.role == Role::decode || traits.is_data_loader) return true;
+    const bool is_in_operator = scope.operation != Label();
+    return !event.computes && event.role != Role::cpu_node && event.role != Role::library &&
+           (traits.suggests_input || (traits.suggests_preparing && !is_in_operator));
   }
 
   void enter(const RawEvent& event, Scope& scope) const {
@@ -155,41 +169,27 @@ class Interpreter {
     const NameTraits& traits = traits_[event.name];
     if (event.role == Role::python && traits.is_users_line) scope.line = name_of(event);
     if (event.role == Role::operation && scope.operation == Label()) scope.operation = name_of(event);
-    if (scope.phase != Phase::host) return;
-    if (traits.compiles || event.role == Role::set_up) {
+    if (scope.phase != Phase::host && (scope.phase != Phase::decode || !traits.imports)) return;
+    const bool compiles = traits.compiles || event.action == Action::compile;
+    if (compiles || traits.imports || event.role == Role::set_up) {
       scope.phase = Phase::setup;
-      scope.action = traits.compiles ? Action::compile : Action::other;
-    } else if (traits.is_data_loader || (traits.suggests_input && !event.launches_kernels)) {
+      scope.action = compiles ? Action::compile : Action::other;
+    } else if (prepares_input(event, traits, scope)) {
       scope.phase = Phase::decode;
       scope.input = name_of(event);
+    } else if (traits.waits_for_device && calls_.has_device_work()) {
+      scope.phase = Phase::sync;
     }
-  }
-
-  // Gives the time by which the call outlasted its copy.
-  Nanoseconds classify_call(const RawEvent& event, Activity& activity) const {
-    const CallKind kind = traits_[event.name].call;
-    const auto copy = kind == CallKind::copy ? copies_.find(event.correlation) : copies_.end();
-    if (copy != copies_.end() && event.end > copy->second->start &&
-        event.duration() > copy->second->duration() + kCopyOverhead)
-      return event.duration() - copy->second->duration();
-    if (kind == CallKind::wait) {
-      activity.phase = Phase::sync;
-    } else if (kind == CallKind::allocate || kind == CallKind::load) {
-      activity.phase = Phase::setup;
-      if (kind == CallKind::load) activity.action = Action::compile;
-    } else if (event.duration() >= kSlowCall) {
-      // With the device at work, its queue was full. Otherwise this is a first call.
-      if (copy == copies_.end()) activity.phase = device_is_busy_during(event) ? Phase::sync : Phase::setup;
-    } else if (kind != CallKind::other) {
-      activity.action = kind == CallKind::launch ? Action::launch_kernel : Action::launch_copy;
-    }
-    return 0;
   }
 
   static Label place_of(const Scope& scope) {
     if (scope.operation == Label()) return scope.line;
     if (scope.line == Label()) return scope.operation;
     return std::string_view(fmt::format("{} at {}", scope.operation.text(), scope.line.text()));
+  }
+
+  CallKind kind_of(const RawEvent& call) const {
+    return call.is_launch ? CallKind::launch : traits_[call.name].call;
   }
 
   Label name_of(const RawEvent& event) const { return trace_.names.labels()[event.name]; }
@@ -213,33 +213,41 @@ class Interpreter {
     std::string name = gpus == 0 ? "no GPU recorded" : trace_.gpu_name.empty() ? "GPU" : trace_.gpu_name;
     profile_.device = {"trace", gpus > 1 ? fmt::format("{} × {}", gpus, name) : name, gpus > 0};
     std::vector<std::string>& caveats = profile_.caveats;
-    if (!steps_.caveat.empty()) caveats.push_back(steps_.caveat);
-    if (gpus == 0) return;
+    if (trace_.timeless > 0) {
+      caveats.push_back(
+          fmt::format("Left out of every figure: {} with no valid time.", counted(trace_.timeless, "event")));
+    }
+    if (trace_.unpaired > 0) {
+      caveats.push_back(fmt::format("Left out of every figure: {} with only a beginning or only an end.",
+                                    counted(trace_.unpaired, "event")));
+    }
+    if (trace_.is_sampled) {
+      caveats.emplace_back(
+          "Its stacks are sampled, so short calls are missed, and counts of calls are too low.");
+    } else if (has(Role::python)) {
+      caveats.emplace_back("It holds Python stacks, and recording them slows the host.");
+    }
     if (gpus > 1)
       caveats.emplace_back("A phase counts while any of the GPUs is in it, so one that idles does not show.");
-    if (std::ranges::find(profile_.spans, Phase::decode, &Span::phase) == profile_.spans.end())
+    if (gpus > 0 && trace_.origin != Origin::tensorrt &&
+        std::ranges::find(profile_.spans, Phase::decode, &Span::phase) == profile_.spans.end())
       caveats.emplace_back(
-          "No DataLoader or decoding is recognised in it, so any input time counts as host time.");
-    if (has(Role::python)) caveats.emplace_back("It holds Python stacks, and recording them slows the host.");
-    if (unlaunched_kernels_ > 0) {
-      caveats.push_back(fmt::format("It has no launch for {}, so those go to the step that they ran in.",
-                                    counted(unlaunched_kernels_, "kernel")));
-    }
+          "No loading or decoding is recognised in it, so any input time counts as host time.");
   }
 
   RawTrace trace_;
   std::vector<NameTraits> traits_;
-  StepRanges steps_;
+  std::vector<Interval> marks_;
   std::vector<bool> drives_;  // by lane
-  std::vector<Interval> busy_;
-  std::unordered_map<std::uint64_t, const RawEvent*> copies_;  // by correlation, as is the next
-  std::unordered_map<std::uint64_t, int> launching_steps_;
-  std::int64_t unlaunched_kernels_ = 0;
+  CallClassifier calls_;
   Profile profile_;
 };
 
 }  // namespace
 
-Profile interpret(RawTrace trace) { return Interpreter(std::move(trace)).profile(); }
+Profile interpret(RawTrace trace) {
+  trace.sort();
+  return Interpreter(std::move(trace)).profile();
+}
 
 }  // namespace phaselens

@@ -75,14 +75,47 @@ void JsonScanner::skip_container() {
   } while (depth > 0);
 }
 
-void JsonScanner::fail_syntax() const {
-  fail(fmt::format("it is not valid JSON at byte {}", bytes_before_ + (next_ - buffer_.data())));
+// Bare quotes come in pairs, on one line.
+std::string_view JsonScanner::string_with_quotes() {
+  const char* start = next_ + 1;
+  for (string(); !is_at_end_of_member(); string()) {
+    const std::string_view rest(next_, end_);
+    const std::size_t closing = rest.find_first_of("\"\n");
+    if (closing == std::string_view::npos) throw Starved();
+    if (rest[closing] != '"') fail_syntax();
+    next_ += closing;
+  }
+  return {start, next_ - 1};
+}
+
+bool JsonScanner::is_at_end_of_member() {
+  const char* start = next_;
+  bool is_end = false;
+  if (take('}')) {
+    is_end = std::string_view(",]}").find(peek()) != std::string_view::npos;
+  } else if (take(',') && peek() == '"') {
+    string();
+    is_end = peek() == ':';
+  }
+  next_ = start;
+  return is_end;
+}
+
+void JsonScanner::fail_syntax() const { throw Malformed{bytes_before_ + (next_ - buffer_.data())}; }
+
+void JsonScanner::fail_at(const Malformed& fault) const {
+  fail(fmt::format("it is not valid JSON at byte {}", fault.byte));
 }
 
 void JsonScanner::fail(std::string_view cause) const {
   throw Error(
-      fmt::format("{}: {}. Open a recording, or a trace from PyTorch, Nsight Systems or ONNX Runtime.",
+      fmt::format("{}: {}. Open a recording, or a trace from PyTorch, JAX, TensorFlow, Nsight Systems, "
+                  "ONNX Runtime, trtexec or another profiler that writes Chrome's format.",
                   stream_.path(), cause));
+}
+
+std::string JsonScanner::cut_off_warning() const {
+  return stream_.path() + ": it is cut off, so the figures cover only the events before the cut.";
 }
 
 std::string unescape_json(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/formats/traces/byte_stream.h"
@@ -9,7 +10,7 @@
 namespace phaselens {
 
 // Reads JSON of any length, a piece at a time. It stands in for simdjson, which wants the whole document in
-// memory and refuses two things that real traces have: raw control characters, and a missing end.
+// memory and refuses what real traces have: raw control characters, bare quotes, and a missing end.
 class JsonScanner {
  public:
   // Thrown where the text ends inside a piece.
@@ -21,12 +22,16 @@ class JsonScanner {
   // until the next piece. Every call below must be made inside one.
   template <class Read>
   auto piece(const Read& read) {
+    allows_bare_quotes_ = false;
     for (const char* start = next_;; start = next_) {
       try {
         return read();
       } catch (const Starved&) {
         next_ = start;
         refill();
+      } catch (const Malformed& fault) {
+        if (std::exchange(allows_bare_quotes_, true)) fail_at(fault);
+        next_ = start;
       }
     }
   }
@@ -38,6 +43,10 @@ class JsonScanner {
   }
 
   bool take(char wanted) { return peek() == wanted && ++next_ != nullptr; }
+
+  void skip_byte_order_mark() {
+    if (take('\xEF')) expect('\xBB'), expect('\xBF');
+  }
 
   void expect(char wanted) {
     if (!take(wanted)) fail_syntax();
@@ -60,6 +69,9 @@ class JsonScanner {
   // A string's contents, or the text of any other value.
   std::string_view value();
 
+  // The same for a member that holds a name, in which PyTorch may have left quotes unescaped.
+  std::string_view name() { return allows_bare_quotes_ && peek() == '"' ? string_with_quotes() : value(); }
+
   // Calls read_value(key) for each member of an object.
   template <class ReadValue>
   void members(const ReadValue& read_value) {
@@ -73,19 +85,27 @@ class JsonScanner {
   }
 
   [[noreturn]] void fail(std::string_view cause) const;
+  std::string cut_off_warning() const;
 
  private:
   struct Starved {};
+  struct Malformed {
+    std::size_t byte = 0;
+  };
 
   void refill();
   void skip_container();
+  std::string_view string_with_quotes();
+  bool is_at_end_of_member();
   [[noreturn]] void fail_syntax() const;
+  [[noreturn]] void fail_at(const Malformed& fault) const;
 
   ByteStream& stream_;
   std::vector<char> buffer_;
   const char* next_;
   const char* end_;  // at a zero byte
   std::size_t bytes_before_ = 0;
+  bool allows_bare_quotes_ = false;  // on the second try at a piece
 };
 
 // What a JSON string's contents stand for.

@@ -18,15 +18,21 @@ struct Table {
   const char* rest;
 };
 
+constexpr const char* kDecoderColumns = "value, globalTid >> 24, globalTid & 0xFFFFFF, 0, 0, 0, 0, 0";
+constexpr const char* kDecoderCalls =
+    "JOIN StringIds ON StringIds.id = nameId WHERE value NOT LIKE '%encode%'";
+
 constexpr std::array kTables{
     Table{"CUPTI_ACTIVITY_KIND_KERNEL", Role::kernel,
           "value, globalPid >> 24, deviceId, streamId, correlationId, 0, 0, 0",
-          "LEFT JOIN StringIds ON StringIds.id = shortName"},
+          "LEFT JOIN StringIds ON StringIds.id = coalesce(demangledName, shortName)"},
+    // Kinds from 11 on are unified memory's migrations.
     Table{"CUPTI_ACTIVITY_KIND_MEMCPY", Role::copy,
-          "'Memcpy ' || CASE copyKind WHEN 1 THEN 'HtoD' WHEN 2 THEN 'DtoH' WHEN 8 THEN 'DtoD' WHEN 10 THEN "
-          "'PtoP' ELSE "
-          "'other' END, globalPid >> 24, deviceId, streamId, correlationId, bytes, copyKind, srcKind = 0 OR "
-          "dstKind = 0",
+          "'Memcpy ' || CASE copyKind WHEN 1 THEN 'HtoD' WHEN 2 THEN 'DtoH' WHEN 3 THEN 'HtoA' "
+          "WHEN 4 THEN 'AtoH' WHEN 8 THEN 'DtoD' WHEN 10 THEN 'PtoP' WHEN 11 THEN 'HtoD (unified memory)' "
+          "WHEN 12 THEN 'DtoH (unified memory)' WHEN 13 THEN 'DtoD (unified memory)' ELSE 'other' END, "
+          "globalPid >> 24, deviceId, streamId, correlationId, bytes, copyKind, "
+          "copyKind < 11 AND (srcKind = 0 OR dstKind = 0)",
           ""},
     Table{"CUPTI_ACTIVITY_KIND_MEMSET", Role::fill,
           "'Memset', globalPid >> 24, deviceId, streamId, correlationId, bytes, 0, 0", ""},
@@ -38,10 +44,14 @@ constexpr std::array kTables{
     Table{"NVTX_EVENTS", Role::range,
           "coalesce(text, value), globalTid >> 24, globalTid & 0xFFFFFF, 0, 0, 0, 0, 0",
           "LEFT JOIN StringIds ON StringIds.id = textId WHERE end IS NOT NULL"},
+    Table{"NVVIDEO_DECODER_API", Role::decode, kDecoderColumns, kDecoderCalls},
+    Table{"NVVIDEO_JPEG_API", Role::decode, kDecoderColumns, kDecoderCalls},
 };
 
-constexpr int kHostToDevice = 1;
-constexpr int kDeviceToHost = 2;
+Action direction_of(std::int64_t copy_kind) {
+  if (copy_kind == 1 || copy_kind == 3 || copy_kind == 11) return Action::upload;
+  return copy_kind == 2 || copy_kind == 4 || copy_kind == 12 ? Action::download : Action::other;
+}
 
 // Drops the version from "cudaMemcpyAsync_v3020", and the counters from "aten::item, op_id = 7".
 std::string_view plain_name(std::string_view name, Role role) {
@@ -63,8 +73,7 @@ RawEvent read_event(const Statement& row, Role role, RawTrace& trace) {
     event.correlation = (static_cast<std::uint64_t>(row.integer(3)) << 32) + row.integer(6);
   event.lane = event.is_on_device() ? trace.device_lane(row.text(4), row.text(5))
                                     : trace.host_lane(row.text(3), row.text(4));
-  if (row.integer(8) == kHostToDevice) event.action = Action::upload;
-  if (row.integer(8) == kDeviceToHost) event.action = Action::download;
+  event.action = direction_of(row.integer(8));
   return event;
 }
 

@@ -133,7 +133,7 @@ void OwnTraceReader::add(const ChromeEvent& event) {
     profile_.device = {unescape_json(event.argument("device")), unescape_json(event.argument("name")),
                        integer("is_gpu") != 0};
     profile_.timer_floor = event.number("timer_floor_ns");
-    profile_.origin = as_enum(event.number("origin"), Origin::onnx_runtime);
+    profile_.origin = as_enum(event.number("origin"), kLastOrigin);
   } else if (event.name == kCaveat) {
     profile_.caveats.push_back(unescape_json(event.argument("name")));
   } else if (event.name == kDescription) {
@@ -152,7 +152,7 @@ void OwnTraceReader::add_span(const ChromeEvent& event) {
   const auto* phase = std::ranges::find(kPhases, event.category, phase_name);
   if (lane == lanes_.end() || phase == kPhases.end()) return;
   const Activity activity{*phase, label(event.argument("stage")), label(event.name),
-                          as_enum(event.number("action"), Action::hold_nodes), event.number("pageable") != 0};
+                          as_enum(event.number("action"), kLastAction), event.number("pageable") != 0};
   const int step = std::max(kNoStep, static_cast<int>(event.number("step")));
   Span& span = profile_.spans.emplace_back(
       make_span(lane->second, activity, step, event.start, event.start + event.duration));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "core/base/memory.h"
@@ -19,7 +20,11 @@ std::uint16_t as_lane(std::uint32_t number) {
 
 std::uint16_t RawTrace::host_lane(std::string_view process, std::string_view thread) {
   key_.assign(process).append("/").append(thread);
-  return as_lane(lanes_.number(key_, [&] { return "thread " + shorten(thread, 40); }));
+  return as_lane(lanes_.number(key_, [&] {
+    const std::size_t known = threads_.labels().size();
+    const bool is_unique = threads_.number(thread, [&] { return thread; }) == known;
+    return "thread " + shorten(is_unique ? thread : key_, 40);
+  }));
 }
 
 std::uint16_t RawTrace::device_lane(std::string_view gpu, std::string_view stream) {
@@ -37,9 +42,27 @@ void RawTrace::add(const RawEvent& event) {
   // With the span that is made of it.
   constexpr double kBytesPerEvent = 130;
   if (static_cast<double>(events.size()) * kBytesPerEvent > usable_memory_bytes()) throw std::bad_alloc();
-  if (event.start > -kLongest && event.start <= event.end && event.end < kFarthest &&
-      event.duration() < kLongest)
+  // CUPTI gives zeros for work whose times it could not get.
+  const bool is_unset = event.is_on_device() && event.start == 0 && event.end == 0;
+  if (!is_unset && event.start > -kLongest && event.start <= event.end && event.end < kFarthest &&
+      event.duration() < kLongest) {
     events.push_back(event);
+  } else {
+    ++timeless;
+  }
+}
+
+void RawTrace::sort() {
+  const auto is_before = [](const RawEvent& a, const RawEvent& b) {
+    return a.start != b.start ? a.start < b.start : a.end != b.end ? a.end > b.end : a.role < b.role;
+  };
+  if (!std::ranges::is_sorted(events, is_before)) std::ranges::sort(events, is_before);
+  // A clock may start at zero, but then the rest follows within a minute, or within its own length.
+  constexpr Nanoseconds kMinute = 60'000'000'000;
+  const auto timed = std::ranges::upper_bound(events, 0, {}, &RawEvent::start);
+  if (timed == events.end() || timed->start < std::max(kMinute, events.back().end - timed->start)) return;
+  timeless += timed - events.begin();
+  events.erase(events.begin(), timed);
 }
 
 }  // namespace phaselens

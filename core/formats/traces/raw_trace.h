@@ -9,12 +9,15 @@ namespace phaselens {
 
 // What an event is, in terms that every profiler has.
 enum class Role : std::uint8_t {
+  step,    // marked as one
   range,   // marked by the user
   python,  // a function on the stack
   operation,
+  library,   // a part of a framework's own workings
+  decode,    // a call to a decoder
   cpu_node,  // a model's node that computes on the CPU
   set_up,
-  call,  // to CUDA or HIP
+  call,  // to a device's runtime
   kernel,
   copy,
   fill,
@@ -28,9 +31,10 @@ struct RawEvent {
   std::uint32_t name = 0;
   std::uint16_t lane = 0;
   Role role = Role::operation;
-  Action action : 6 = Action::other;
+  Action action : 5 = Action::other;
   bool is_pageable : 1 = false;
-  bool launches_kernels : 1 = false;  // itself or from within
+  bool is_launch : 1 = false;  // a call that is one whatever its name
+  bool computes : 1 = false;   // it launches kernels or, with no device, runs a layer, itself or from within
 
   bool is_on_device() const { return role >= Role::kernel; }
   Nanoseconds duration() const { return end - start; }
@@ -61,6 +65,10 @@ struct RawTrace {
   std::vector<RawEvent> events;
   NameTable names;
   std::string gpu_name;
+  // Events that were left out, for having no time that can be true, or only one of their two ends.
+  std::int64_t timeless = 0;
+  std::int64_t unpaired = 0;
+  bool is_sampled = false;
 
   // Past the most that an event can name, lanes are shared.
   std::uint16_t host_lane(std::string_view process, std::string_view thread);
@@ -70,10 +78,13 @@ struct RawTrace {
 
   // Passes over an event whose times are impossible.
   void add(const RawEvent& event);
+  // Puts the events in order of their starts, the outer first, and drops those left at time zero.
+  void sort();
 
  private:
   NameTable lanes_;
   NameTable gpus_;
+  NameTable threads_;
   std::string key_;
 };
 

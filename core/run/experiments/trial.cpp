@@ -120,13 +120,15 @@ std::vector<std::string> Trial::conclusions() const {
 std::optional<Finding> Trial::cpu_faster(const Summary& run) const {
   if (!helps() || comparison.after.device.has_queues() || !comparison.before.device.has_queues())
     return std::nullopt;
-  return Finding{
+  Finding finding{
       "cpu-faster",
       fmt::format("The CPU does this {:.1f}× as fast as {} ({} a frame against {}).",
                   1 / comparison.change.ratio, comparison.before.device.id,
                   format_duration(comparison.frame.after_ms), format_duration(comparison.frame.before_ms)),
       "Use the cpu device for work of this size.",
       (1 - comparison.change.ratio) * run.steady.working_ms() * run.steady.frames};
+  finding.best_case_ms = comparison.change.ratio * run.steady.working_ms();
+  return finding;
 }
 
 }  // namespace phaselens

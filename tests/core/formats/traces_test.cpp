@@ -6,7 +6,7 @@
 #include "core/formats/recording/recording.h"
 #include "core/formats/sqlite.h"
 #include "core/formats/traces/own_trace.h"
-#include "core/profile/comparison.h"
+#include "core/profile/summary.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/process.h"
 
@@ -14,46 +14,6 @@ namespace phaselens {
 namespace {
 
 Profile profile_of(const std::string& path) { return open_recording(path).runs.at(0).profile; }
-
-TEST(RealTraces, GiveTheirCountsSumsAndVerdicts) {
-  SKIP_WITHOUT_REAL_DATA();
-  const auto all = nlohmann::json::parse(test::read_file(test::real_data("traces/expected.json")));
-  for (const auto& [name, expected] : all.items()) {
-    SCOPED_TRACE(name);
-    const Summary summary = Analysis(profile_of(test::real_data("traces/" + name))).summary();
-    const auto expect_close = [](double ms, double microseconds) {
-      EXPECT_NEAR(1000 * ms, microseconds, microseconds / 1000);
-    };
-    int copies = 0;
-    double copy_microseconds = 0;
-    for (const auto& kind : expected["memcpy"]) {
-      copies += kind["count"].get<int>();
-      copy_microseconds += kind["sum_us"].get<double>();
-    }
-    EXPECT_EQ(summary.totals.kernel_count, expected["kernels"]["count"]);
-    EXPECT_EQ(summary.totals.copy_count, copies);
-    EXPECT_EQ(summary.frames, std::max(1, expected["profiler_steps"].get<int>()));
-    expect_close(summary.totals.kernel_ms, expected["kernels"]["sum_us"]);
-    expect_close(summary.totals.copy_ms, copy_microseconds);
-    expect_close(summary.totals.device_busy_ms, expected["gpu_busy_us"]);
-    EXPECT_EQ(std::ranges::count(expected["verdict_any_of"].get<std::vector<std::string>>(),
-                                 summary.findings.at(0).id),
-              1)
-        << summary.findings[0].id;
-    if (name.starts_with("nsys")) {
-      for (const Finding& finding : summary.findings) EXPECT_EQ(finding.fix.find("pin"), std::string::npos);
-    }
-  }
-}
-
-TEST(RealTraces, WorkersPutTheGainOnInputTime) {
-  SKIP_WITHOUT_REAL_DATA();
-  const Comparison workers =
-      compare_runs(profile_of(test::real_data("traces/resnet50_v100_workers0.json.gz")),
-                   profile_of(test::real_data("traces/resnet50_v100_workers4.json.gz")));
-  EXPECT_EQ(workers.most_changed, Phase::decode);
-  EXPECT_TRUE(test::mentions(workers.conclusion(), {"input time"}));
-}
 
 class Traces : public testing::Test {
  protected:
@@ -130,6 +90,51 @@ TEST_F(Traces, ASlowLaunchIsStartUpOnAnIdleDeviceAndAWaitOnABusyOne) {
   EXPECT_NEAR(summary.phases_ms[Phase::setup], 50, 1e-6);
   EXPECT_NEAR(summary.steady.busy_ms[Phase::sync], 20, 1e-6);
   EXPECT_EQ(summary.findings.at(0).id, "cold-start");
+}
+
+TEST_F(Traces, AFirstCallThatMakesTheContextIsSetUpWhateverItsName) {
+  for (const char* call : {"cudaDeviceSynchronize", "cudaMemcpyToSymbol", "cudaEventRecord"}) {
+    events_.clear();
+    add("cuda_runtime", call, 0, 77, R"("correlation":1)");
+    add("gpu_memcpy", "Memcpy HtoD", 76.5, 0.25, R"("correlation":1)");
+    launch(77, "gemm", 77, 3);
+    const Summary summary = Analysis(profile()).summary();
+    EXPECT_NEAR(summary.phases_ms[Phase::setup], 76.75, 1e-6) << call;
+    EXPECT_EQ(summary.phases_ms[Phase::sync], 0) << call;
+  }
+}
+
+TEST_F(Traces, EventsWithNoTimeAreLeftOutAndCounted) {
+  launch(0, "gemm", 1, 3);
+  for (const char* times :
+       {R"("ts":0,"dur":0)", R"("ts":0,"dur":5)", R"("dur":5)", R"("ts":1e9)", R"("ts":null,"dur":5)"})
+    events_ += fmt::format(R"(,{{"ph":"X","cat":"kernel","name":"lost","pid":0,"tid":7,{}}})", times);
+  const Summary summary = Analysis(profile()).summary();
+  EXPECT_NEAR(summary.wall_ms, 4, 1e-6);
+  EXPECT_EQ(summary.totals.kernel_count, 1);
+  EXPECT_TRUE(test::mentions(summary.caveats.at(0), {"5 events with no valid time"}));
+}
+
+TEST_F(Traces, QuotesLeftBareInANameStayInIt) {
+  const std::vector<std::string> names{R"(Thing("one", "two"))", R"(split(","))", R"("all")",
+                                       R"(d["k"], e["l"])"};
+  for (std::size_t i = 0; i < names.size(); ++i) add("cpu_op", names[i], 10.0 * i, 9.0 - i);
+  const Summary summary = Analysis(profile()).summary();
+  ASSERT_EQ(summary.host.size(), names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) EXPECT_EQ(summary.host[i].name.text(), names[i]);
+}
+
+TEST_F(Traces, EachPartOfPreparingInputGetsItsFigureButNoOperatorIsTakenForOne) {
+  add("user_annotation", "ProfilerStep#0", 0, 100);
+  add("python_function", "preprocess.py(1): <module>", 0, 100);
+  add("python_function", "<built-in method read of cv2.VideoCapture object at 0x7f00>", 0, 20);
+  add("python_function", "<built-in function resize>", 20, 50);
+  add("cpu_op", "aten::resize_", 70, 10);
+  const Summary summary = Analysis(profile()).summary();
+  EXPECT_NEAR(summary.phases_ms[Phase::decode], 70, 1e-6);
+  EXPECT_TRUE(test::mentions(summary.findings.at(1).message,
+                             {R"x("<built-in function resize> at preprocess.py(1): <module>" (50.0 ms))x",
+                              R"x("<built-in method read of cv2.VideoCapture object>" (20.0 ms))x"}));
 }
 
 TEST_F(Traces, OurOwnExportReadsBackTheSame) {

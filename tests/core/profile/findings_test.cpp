@@ -263,7 +263,7 @@ TEST(Findings, OnlyATraceCanLackDeviceWork) {
   Invented run{[](const StepSpans& step) { step.host(kernel, 0, 10); }};
   EXPECT_EQ(run.ids(), Ids{"kernel-bound"});
   run.origin = Origin::onnx_runtime;
-  EXPECT_EQ(run.ids(), Ids{"no-device-work"});
+  EXPECT_EQ(run.ids(), (Ids{"no-device-work", "kernel-bound"}));
 }
 
 }  // namespace
