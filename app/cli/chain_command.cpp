@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/formats/points_csv.h"
@@ -25,7 +23,7 @@ void run_study(PipelineCommand& command, const PipelineFlags& flags, const Stage
     plot = study.run({command.input(), command.setup().frames.begin, stage.settings, flags.settings, backend,
                       flags.stop, [&](double fraction) { progress.show(fraction); }});
   });
-  fmt::print("{}", describe_plot(plot));
+  print_text(describe_plot(plot));
 }
 
 std::vector<Query> read_points(PipelineCommand& command, const StageFlags& stage) {

@@ -2,8 +2,11 @@
 
 #include "app/cli/command_line.h"
 
+#include <sstream>
+
 #include "app/cli/chain_parser.h"
 #include "app/cli/shared_flags.h"
+#include "app/cli/terminal.h"
 #include "app/selftest/selftest.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -149,14 +152,17 @@ int run(std::vector<std::string> arguments, Runner& runner, const std::stop_toke
   try {
     chain.parse(std::move(arguments));
   } catch (const CLI::ParseError& error) {
-    return chain.last_parser().exit(error) == 0 ? 0 : kWrongUsage;
+    std::ostringstream complaint;
+    const int status = chain.last_parser().exit(error, std::cout, complaint);
+    print_text(complaint.str(), stderr);
+    return status == 0 ? 0 : kWrongUsage;
   }
   if (app.get_subcommands().empty()) {
     std::fputs(app.help().c_str(), stderr);
     return kWrongUsage;
   }
   if (!chain.stages().empty()) chain_command(runner, flags, chain.stages());
-  if (std::fflush(stdout) != 0) throw Error("standard output cannot be written.");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error("standard output cannot be written.");
   return passed ? 0 : kFailed;
 }
 
@@ -170,7 +176,7 @@ int run_command_line(std::vector<std::string> arguments, const Registry& registr
   std::fputs("phaselens: cancelled.\n", stderr);
   return kInterrupted;
 } catch (const std::exception& failure) {
-  std::fprintf(stderr, "phaselens: %s\n", explain(failure));
+  print_text(std::string("phaselens: ") + explain(failure) + '\n', stderr);
   return kFailed;
 }
 

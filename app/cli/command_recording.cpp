@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "app/cli/terminal.h"
 #include "core/base/rest.h"
 
 namespace phaselens {
@@ -12,10 +13,15 @@ constexpr std::chrono::milliseconds kInterval(200);
 
 }  // namespace
 
-CommandRecording::CommandRecording(const std::string& path, const std::string& input, const Setup& setup,
-                                   int repeat, const Recorder& recorder)
-    : recorder_(recorder), writer_(path, describe_machine()) {
+CommandRecording::CommandRecording(const std::string& path, std::vector<std::string> sources,
+                                   const Recorder& recorder)
+    : path_(path), sources_(std::move(sources)), recorder_(recorder), writer_(path, describe_machine()) {
+  writer_.write_now();
+}
+
+void CommandRecording::start(const std::string& input, const Setup& setup, int repeat) {
   SavedSetup saved = save_setup(input, setup);
+  saved.add_files(sources_);
   saved.repeat = repeat;
   writer_.set_setup(std::move(saved));
   RecordingWriter::Points points;
@@ -51,11 +57,25 @@ void CommandRecording::hand_over() {
   writer_.add_to_run(kRun, news);
 }
 
-void CommandRecording::close() {
+void CommandRecording::stop_following() {
   follower_ = {};
   if (failure_) std::rethrow_exception(failure_);
   hand_over();
+}
+
+void CommandRecording::finish() {
+  stop_following();
+  writer_.finish_run(kRun);
   writer_.close();
+  // Also one that an unfinished run had set aside.
+  remove_earlier_file(path_);
+}
+
+void CommandRecording::close_as_fragment() {
+  if (!follower_.joinable()) return;
+  stop_following();
+  writer_.close();
+  if (!earlier_file(path_).empty()) print_warning(describe_earlier_file(path_));
 }
 
 }  // namespace phaselens

@@ -10,20 +10,25 @@ inline constexpr const char* kCommandLineRun = "command line";
 // Follows a command's run from another thread, and keeps its recording up to date.
 class CommandRecording {
  public:
-  // The recorder must last until close.
-  CommandRecording(const std::string& path, const std::string& input, const Setup& setup, int repeat,
-                   const Recorder& recorder);
+  // Claims the file, or throws Error. `sources` are files that the run reads besides those in its setup. The
+  // recorder must last until the end.
+  CommandRecording(const std::string& path, std::vector<std::string> sources, const Recorder& recorder);
 
+  void start(const std::string& input, const Setup& setup, int repeat);
   void add(int query, int frame, const TrackSample& sample);
   void throw_if_failed() {
-    if (has_failed_) close();
+    if (has_failed_) close_as_fragment();
   }
-  // Throws Error if any of it could not be written.
-  void close();
+  // These throw Error if any of it could not be written.
+  void finish();
+  void close_as_fragment();
 
  private:
   void hand_over();
+  void stop_following();
 
+  std::string path_;
+  std::vector<std::string> sources_;
   const Recorder& recorder_;
   std::size_t known_steps_ = 0;
   std::size_t known_spans_ = 0;

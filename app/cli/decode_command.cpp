@@ -16,13 +16,13 @@ const Activity kWritePng{Phase::host, "output", "write PNG"};
 void decode_command(Runner& runner, const PipelineFlags& flags, const std::string& out) {
   PipelineCommand command(runner, flags, {}, {out});
   if (!out.empty()) make_folder(out);
-  const std::vector<std::string> inputs = command.input().files();
+  const InputFiles inputs(command.input().files());
   RgbConverter converter;
   const auto write = [&](const Frame& frame) {
     if (out.empty()) return;
     const ScopedSpan span(command.recorder(), kWritePng);
     const std::string path = out + '/' + frame_file_name(frame.index);
-    require_distinct({&path, 1}, inputs);
+    inputs.require_not_among(path);
     write_file(path, encode_png(converter.to_rgb(frame)));
   };
   if (!command.run("Decoding", write)) return;

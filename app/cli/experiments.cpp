@@ -70,7 +70,7 @@ void print_sweep(Runner& runner, const PipelineFlags& flags, const Clip& clip, c
   if (devices.empty()) devices = usable_devices(all, setup, runner.registry());
   BenchmarkRunner bench(runner, flags.stop);
   const Plot plot = sweep(bench, clip, setup, axis, devices, ProgressLine("Sweeping").watch(flags.stop));
-  fmt::print("{}", describe_plot(plot));
+  print_text(describe_plot(plot));
 }
 
 }  // namespace phaselens

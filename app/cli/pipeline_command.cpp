@@ -9,6 +9,7 @@
 #include "app/cli/terminal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/formats/file_names.h"
 #include "core/formats/profile_csv.h"
 #include "core/formats/text_report.h"
 #include "core/ops/track/task/track_drawing.h"
@@ -55,12 +56,16 @@ PipelineCommand::PipelineCommand(Runner& runner, const PipelineFlags& flags,
       flags_(flags),
       outputs_(std::move(own_outputs)),
       recorder_(PipelineParams::from(flags.settings).warmup) {
-  own_inputs.push_back(flags.input);
   outputs_.insert(outputs_.end(), {flags.timings, flags.spans, flags.summary, flags.record, flags.render});
   require_distinct(outputs_, own_inputs);
+  require_distinct(outputs_, {&flags.input, 1});
   if (!flags.sweep.empty() &&
       std::ranges::any_of(outputs_, [](const std::string& path) { return !path.empty(); }))
     throw Error("--sweep only prints its curves. Leave out the output files.");
+  require_ending_suits(flags.timings, FileFormat::csv);
+  require_ending_suits(flags.spans, FileFormat::csv);
+  require_ending_suits(flags.summary, FileFormat::json);
+  if (!flags.record.empty()) recording_.emplace(flags.record, std::move(own_inputs), recorder_);
   if (!flags.timings.empty()) timings_.emplace(flags.timings);
   if (!flags.spans.empty()) spans_.emplace(flags.spans);
   if (!flags.summary.empty()) summary_.emplace(flags.summary);
@@ -96,8 +101,7 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
   };
   const auto prepare = [this](const std::vector<std::string>& files, const std::vector<Pass>& /*passes*/) {
     require_distinct(outputs_, files);
-    if (!flags_.record.empty())
-      recording_.emplace(flags_.record, clip().path, setup_, flags_.repeat, recorder_);
+    if (recording_) recording_->start(clip().path, setup_, flags_.repeat);
   };
   ProgressLine progress(progress_label);
   const auto show_step = [&](std::int64_t done, std::int64_t total) {
@@ -120,10 +124,10 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
                            .on_frame = std::move(on_frame),
                            .add_reports = [&](RunOutcome& done) { add_reports(done, own_reports); }});
   } catch (const Cancelled&) {
-    if (recording_) recording_->close();
+    if (recording_) recording_->close_as_fragment();
     throw;
   }
-  if (recording_) recording_->close();
+  if (recording_) recording_->finish();
   setup_.device = outcome.device;
   setup_.frames = outcome.frames;
   reports_ = std::move(outcome.reports);
@@ -175,8 +179,10 @@ void PipelineCommand::finish(const std::string& own_lines) {
   }
   if (video_) render();
   for (const std::string& warning : clip_->warnings()) print_warning(warning);
-  fmt::print("Input    {}: {}x{}, {}\n{}{}{}", clip().path, clip().size.width, clip().size.height, length,
-             own_lines, text_report(summary), tried.text);
+  const bool is_piped = std::ranges::count(outputs_, kStandardOutput) > 0;
+  print_text(fmt::format("Input    {}: {}x{}, {}\n{}{}{}", clip().path, clip().size.width, clip().size.height,
+                         length, own_lines, text_report(summary), tried.text),
+             is_piped ? stderr : stdout);
 }
 
 }  // namespace phaselens

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "core/base/text.h"
+#include "core/formats/file_names.h"
 #include "core/formats/points_csv.h"
 #include "core/formats/text_report.h"
 #include "core/ops/track/task/accuracy_report.h"
@@ -24,6 +25,7 @@ void run_with_points(PipelineCommand& command, const Settings& settings, const s
                      const std::string& out_path) {
   const ClipInfo& clip = command.clip();
   std::optional<OutputFile> out;
+  require_ending_suits(out_path, FileFormat::csv);
   if (!out_path.empty()) out.emplace(out_path);
   std::vector<NamedTrack> truth;
   if (!truth_path.empty()) {

@@ -7,11 +7,13 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
+#include "core/formats/file_names.h"
 #include "core/formats/html_report.h"
 #include "core/formats/points_csv.h"
 #include "core/formats/profile_csv.h"
 #include "core/formats/text_report.h"
 #include "core/formats/traces/own_trace.h"
+#include "core/profile/fragment.h"
 
 namespace phaselens {
 namespace {
@@ -24,7 +26,11 @@ Recording open_saved(const std::string& path, const std::stop_token& stop) {
 
 // A recording that was stopped before its first frame gives an empty profile.
 const Profile& choose_run(const Recording& recording, int run) {
-  static const Profile kEmpty;
+  static const Profile kEmpty = [] {
+    Profile empty;
+    mark_fragment(empty.caveats, true);
+    return empty;
+  }();
   if (run >= std::ssize(recording.runs)) {
     throw Error(fmt::format("{}: there is no run {}; it has {}, counted from 0.", recording.path, run,
                             counted(std::ssize(recording.runs), "run")));
@@ -57,21 +63,27 @@ void report_command(const SavedRunFlags& flags) {
     fmt::print("{}", summary_json(summary));
     return;
   }
-  fmt::print("Input    {}\n", recording.setup.input.empty() ? flags.file : recording.setup.input);
-  if (!recording.machine.empty()) fmt::print("Machine  {}\n", recording.machine);
+  std::string text =
+      fmt::format("Input    {}\n", recording.setup.input.empty() ? flags.file : recording.setup.input);
+  if (!recording.machine.empty()) text += fmt::format("Machine  {}\n", recording.machine);
   if (recording.runs.size() > 1) {
     const int run = flags.run >= 0 ? flags.run : recording.main_run();
-    fmt::print("Runs     {}; this is run {}, {}. --run picks another\n", recording.runs.size(), run,
-               recording.runs[run].title);
+    text += fmt::format("Runs     {}; this is run {}, {}. --run picks another\n", recording.runs.size(), run,
+                        recording.runs[run].title);
   }
-  fmt::print("{}", summary.frames > 0 ? text_report(summary) : "Run      no frame was completed\n");
+  print_text(text +
+             (summary.frames > 0 ? text_report(summary) : "Run      a fragment; no frame was completed\n"));
 }
 
 void export_command(const SavedRunFlags& flags) {
   const Recording recording = open_saved(flags.file, flags.stop);
-  std::vector<std::string> inputs{flags.file};
-  for (const SavedFile& file : recording.setup.files) inputs.push_back(file.path);
+  std::vector<std::string> inputs = recording.sources();
+  inputs.push_back(flags.file);
   require_distinct(std::array{flags.timings, flags.spans, flags.tracks, flags.trace, flags.html}, inputs);
+  for (const std::string& table : {flags.timings, flags.spans, flags.tracks})
+    require_ending_suits(table, FileFormat::csv);
+  require_ending_suits(flags.trace, FileFormat::json);
+  require_ending_suits(flags.html, FileFormat::html);
   if (!flags.tracks.empty() && recording.queries.empty())
     throw Error(flags.file + ": it holds no points. Leave out --tracks.");
 
@@ -96,6 +108,8 @@ void export_command(const SavedRunFlags& flags) {
   if (!flags.trace.empty()) write_chrome_trace(files.emplace_back(flags.trace), chosen);
   if (!flags.html.empty()) files.emplace_back(flags.html).write(html_report(chosen, recording));
   for (OutputFile& file : files) file.commit();
+  // A table has no place to say it.
+  if (is_fragment(chosen.caveats)) print_warning(fmt::format("{}: {}", flags.file, kFragmentCaveat));
 }
 
 bool compare_command(const SavedRunFlags& flags) {
@@ -105,13 +119,15 @@ bool compare_command(const SavedRunFlags& flags) {
   if (flags.json) {
     fmt::print("{}", comparison_json(comparison));
   } else {
-    fmt::print("Before   {} on {}\nAfter    {} on {}\n\n{}", flags.file, comparison.before.device.name,
-               flags.other_file, comparison.after.device.name, describe_comparison(comparison));
+    print_text(fmt::format("Before   {} on {}\nAfter    {} on {}\n\n{}", flags.file,
+                           comparison.before.device.name, flags.other_file, comparison.after.device.name,
+                           describe_comparison(comparison)));
   }
   const Change& change = comparison.change;
   if (!flags.fail_slower || !change.is_slower_by(*flags.fail_slower)) return true;
-  fmt::print(stderr, "phaselens: {} is {:.1f}% slower than {}, and {:g}% is allowed.\n", flags.other_file,
-             change.percent(), flags.file, *flags.fail_slower);
+  print_text(fmt::format("phaselens: {} is {:.1f}% slower than {}, and {:g}% is allowed.\n", flags.other_file,
+                         change.percent(), flags.file, *flags.fail_slower),
+             stderr);
   return false;
 }
 
@@ -135,7 +151,10 @@ void rerun_command(Runner& runner, PipelineFlags flags, const RerunFlags& rerun)
   if (!parse_frame_range(flags.frames)) flags.frames.clear();
   if (!rerun.has_repeat) flags.repeat = recording.setup.repeat;
 
-  std::vector<std::string> inputs{rerun.recording};
+  require_distinct(
+      std::array{flags.timings, flags.spans, flags.summary, flags.record, flags.render, rerun.out},
+      {&rerun.recording, 1});
+  std::vector<std::string> inputs = recording.sources();
   for (const Settings& stage : restored.setup.stages)
     std::ranges::move(stage.files(), std::back_inserter(inputs));
   PipelineCommand command(runner, flags, inputs, {rerun.out});

@@ -28,12 +28,12 @@ void sample_command(const std::string& folder, SampleOptions options) {
     return write_sample(folder, options);
   }();
   const SceneSettings& scene = options.scene;
-  fmt::print("{}  {}x{}, {}\n{}  {}\n{}  their exact tracks\n", files.video, scene.size.width,
-             scene.size.height, counted(scene.frames, "frame"), files.queries,
-             counted(options.queries, "point"), files.truth);
+  print_text(fmt::format("{}  {}x{}, {}\n{}  {}\n{}  their exact tracks\n", files.video, scene.size.width,
+                         scene.size.height, counted(scene.frames, "frame"), files.queries,
+                         counted(options.queries, "point"), files.truth));
   if (options.with_depth) {
-    fmt::print("{}/  sparse depth, 256 units to the metre\n{}/  exact depth\n", files.sparse_depth,
-               files.true_depth);
+    print_text(fmt::format("{}/  sparse depth, 256 units to the metre\n{}/  exact depth\n",
+                           files.sparse_depth, files.true_depth));
   }
 }
 

@@ -58,6 +58,23 @@ void ProgressLine::show(double fraction) {
              std::string(static_cast<int>(fraction * kWidth), '='), kWidth, 100 * fraction);
 }
 
-void print_warning(const std::string& message) { fmt::print(stderr, "phaselens: warning: {}\n", message); }
+void print_text(std::string_view text, std::FILE* stream) {
+  std::string shown;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    // In UTF-8, the controls from U+0080 to U+009F start with this byte.
+    const bool is_high_control = text[i] == '\xC2' && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80;
+    const auto byte = static_cast<unsigned char>(text[is_high_control ? ++i : i]);
+    if (is_high_control || byte == 0x7F || (byte < ' ' && byte != '\n' && byte != '\t')) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else {
+      shown += text[i];
+    }
+  }
+  std::fwrite(shown.data(), 1, shown.size(), stream);
+}
+
+void print_warning(const std::string& message) {
+  print_text("phaselens: warning: " + message + '\n', stderr);
+}
 
 }  // namespace phaselens

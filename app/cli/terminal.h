@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdio>
 #include <stop_token>
 #include <string>
 
@@ -38,6 +39,8 @@ class ProgressLine {
   std::chrono::steady_clock::time_point next_draw_;
 };
 
+// These write control characters as \x1b and the like, so that a name cannot command the terminal.
+void print_text(std::string_view text, std::FILE* stream = stdout);
 void print_warning(const std::string& message);
 
 }  // namespace phaselens

@@ -29,6 +29,10 @@ struct stat examine(const std::string& path) {
   throw Error(fmt::format("{}: the file is empty. Check that it was saved or copied whole.", path));
 }
 
+void require_within_limit(const std::string& path, std::size_t bytes) {
+  if (bytes > kLargestFile) throw Error(fmt::format("{}: larger than 1 GiB. Split it.", path));
+}
+
 }  // namespace
 
 void require_readable_file(const std::string& path) {
@@ -40,13 +44,14 @@ void require_readable_file(const std::string& path) {
 }
 
 std::string read_whole_file(const std::string& path) {
-  examine(path);
+  require_within_limit(path, examine(path).st_size);
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
   std::array<char, 1 << 16> piece{};
   while (file.read(piece.data(), piece.size()) || file.gcount() > 0) {
     bytes.append(piece.data(), file.gcount());
-    if (bytes.size() > kLargestFile) throw Error(fmt::format("{}: larger than 1 GiB. Split it.", path));
+    // A pipe does not tell its size.
+    require_within_limit(path, bytes.size());
   }
   if (bytes.empty()) refuse_as_empty(path);
   return bytes;

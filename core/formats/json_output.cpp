@@ -3,6 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/profile/fragment.h"
+
 namespace phaselens {
 namespace {
 
@@ -114,6 +116,7 @@ Json to_json(const Summary& summary) {
             {"timer_floor_ms", summary.timer_floor_ms},
             {"kernels", Json::array()},
             {"findings", Json::array()},
+            {"complete", !is_fragment(summary.caveats)},
             {"caveats", summary.caveats},
             {"contention", summary.contention ? Json(*summary.contention) : Json()},
             {"card_clocks", clocks_json(summary.card_clocks)}};

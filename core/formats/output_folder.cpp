@@ -1,46 +1,55 @@
 #include "core/formats/output_folder.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
-#include <vector>
+#include <cstring>
+#include <set>
 
 #include "core/base/error.h"
-#include "core/formats/output_file.h"
 
 namespace phaselens {
 
 namespace fs = std::filesystem;
 
-OutputFolder::OutputFolder(const std::string& path)
-    : path_(path), hidden_(path_ / fmt::format(".phaselens-{}.part", getpid())) {
+namespace {
+
+[[noreturn]] void fail(const fs::path& path, std::string_view cause) {
+  throw Error(fmt::format("{}: cannot be written: {}. Choose another place.", path.string(), cause));
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(const std::string& path, std::span<const std::string> inputs)
+    : path_(path), inputs_(inputs) {
   std::error_code ignored;
   is_new_ = !fs::exists(path_, ignored);
   make_folder(path);
-  std::error_code failure;
-  fs::create_directory(hidden_, failure);
-  if (failure)
-    throw Error(fmt::format("{}: cannot be written: {}. Choose another place.", path, failure.message()));
+  part_ = PartFile::create(path_);
+  if (!part_ || mkdir(working_path().c_str(), 0777) != 0) fail(path_, std::strerror(errno));
 }
 
 OutputFolder::~OutputFolder() {
-  std::error_code ignored;
-  fs::remove_all(hidden_, ignored);
-  if (is_new_) fs::remove(path_, ignored);
+  part_.reset();
+  if (std::error_code ignored; is_new_) fs::remove(path_, ignored);
 }
 
 void OutputFolder::write(const std::string& name, std::string_view bytes) const {
-  write_file(hidden_ / name, bytes);
+  inputs_.require_not_among(path_ / name);
+  write_file(part_->spare_path() / name, bytes);
 }
 
 void OutputFolder::commit() {
-  const std::vector<fs::path> files(fs::directory_iterator(hidden_), {});
-  for (const fs::path& file : files) {
+  const fs::path hidden = part_->spare_path();
+  for (const fs::path& file : std::set<fs::path>(fs::recursive_directory_iterator(hidden), {})) {
+    const fs::path target = path_ / file.lexically_relative(hidden);
     std::error_code failure;
-    fs::rename(file, path_ / file.filename(), failure);
-    if (!failure) continue;
-    throw Error(fmt::format("{}: cannot be written: {}. Choose another place.",
-                            (path_ / file.filename()).string(), failure.message()));
+    if (fs::is_directory(file)) {
+      fs::create_directories(target, failure);
+    } else {
+      fs::rename(file, target, failure);
+    }
+    if (failure) fail(target, failure.message());
   }
   is_new_ = false;
 }

@@ -3,16 +3,23 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <fstream>
 
 #include "core/base/error.h"
 #include "core/formats/file_names.h"
+#include "core/formats/output_folder.h"
 #include "core/formats/points_csv.h"
+#include "core/formats/recording/saved_file.h"
 #include "core/media/png_writer.h"
 #include "core/media/video_writer.h"
 
 namespace phaselens {
 namespace {
 
+namespace fs = std::filesystem;
+
+// Has a line for each file that a sample wrote in the folder.
+constexpr const char* kManifest = ".phaselens-sample";
 constexpr float kDepthUnitsPerMetre = 256;
 // Sparse depth is scanned in lines, as by a LiDAR, and covers about 5% of the picture.
 constexpr int kRowsPerScanLine = 6;
@@ -57,20 +64,50 @@ void write_depth(const Scene& scene, int frame, const SampleFiles& files, Thread
   write_file(files.sparse_depth + '/' + frame_file_name(frame), encode_png(sparse.view()));
 }
 
-}  // namespace
+// Those of a sample's names that are taken, relative to the folder.
+std::vector<fs::path> find_sample_names(const fs::path& folder) {
+  const SampleFiles files(folder);
+  std::vector<fs::path> names;
+  std::error_code ignored;
+  for (const fs::path file : {files.video, files.queries, files.truth}) {
+    if (fs::exists(file, ignored)) names.push_back(file.filename());
+  }
+  for (const fs::path maps : {files.sparse_depth, files.true_depth}) {
+    for (const fs::path& map : fs::directory_iterator(maps, ignored))
+      names.push_back(maps.filename() / map.filename());
+  }
+  return names;
+}
 
-SampleFiles::SampleFiles(const std::string& folder)
-    : video(folder + "/video.mp4"),
-      queries(folder + "/queries.csv"),
-      truth(folder + "/truth.csv"),
-      sparse_depth(folder + "/sparse"),
-      true_depth(folder + "/depth_truth") {}
+std::string manifest_line(const fs::path& folder, const fs::path& name) {
+  return name.string() + ' ' + remember_file(folder / name).fingerprint;
+}
 
-SampleFiles write_sample(const std::string& folder, const SampleOptions& options) {
+// The files of an earlier sample that are still as it wrote them. Throws Error if another is in the way.
+std::vector<fs::path> find_earlier_sample(const fs::path& folder, const SampleOptions& options) {
+  std::set<std::string> manifest;
+  std::ifstream file(folder / kManifest);
+  for (std::string line; std::getline(file, line);) manifest.insert(line);
+  std::set<std::string> maps;
+  for (int frame = 0; options.with_depth && frame < options.scene.frames; ++frame)
+    maps.insert(frame_file_name(frame));
+  std::vector<fs::path> earlier;
+  for (const fs::path& name : find_sample_names(folder)) {
+    if (options.owns_folder || manifest.contains(manifest_line(folder, name))) {
+      earlier.push_back(name);
+    } else if (!name.has_parent_path() || maps.contains(name.filename())) {
+      throw Error(
+          fmt::format("{}: the sample would replace this file, which is not as an earlier sample left it. "
+                      "Move it away, or choose another folder.",
+                      (folder / name).string()));
+    }
+  }
+  return earlier;
+}
+
+void render_sample(const SampleFiles& files, const SampleOptions& options) {
   const SceneSettings& settings = options.scene;
   const Scene scene(settings);
-  SampleFiles files(folder);
-  make_folder(folder);
   if (options.with_depth) {
     make_folder(files.sparse_depth);
     make_folder(files.true_depth);
@@ -89,7 +126,30 @@ SampleFiles write_sample(const std::string& folder, const SampleOptions& options
   }
   write_points(scene, options.queries, files);
   video.finish();
-  return files;
+}
+
+}  // namespace
+
+SampleFiles::SampleFiles(const std::string& folder)
+    : video(folder + "/video.mp4"),
+      queries(folder + "/queries.csv"),
+      truth(folder + "/truth.csv"),
+      sparse_depth(folder + "/sparse"),
+      true_depth(folder + "/depth_truth") {}
+
+SampleFiles write_sample(const std::string& folder, const SampleOptions& options) {
+  const std::vector<fs::path> earlier = find_earlier_sample(folder, options);
+  OutputFolder output(folder);
+  const fs::path draft = output.working_path();
+  render_sample(SampleFiles(draft), options);
+  std::string manifest;
+  for (const fs::path& name : find_sample_names(draft)) manifest += manifest_line(draft, name) + '\n';
+  output.write(kManifest, manifest);
+  // A longer sample's last maps would be taken for this one's.
+  std::error_code ignored;
+  for (const fs::path& name : earlier) fs::remove(folder / name, ignored);
+  output.commit();
+  return SampleFiles(folder);
 }
 
 }  // namespace phaselens

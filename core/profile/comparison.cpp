@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/profile/fragment.h"
 
 namespace phaselens {
 namespace {
@@ -165,6 +166,8 @@ Comparison compare_runs(const Profile& before, const Profile& after, Basis basis
 std::string Comparison::conclusion() const {
   std::string text = fmt::format("A frame goes from {} to {}: {}.", format_duration(frame.before_ms),
                                  format_duration(frame.after_ms), change.describe());
+  if (is_fragment(after.caveats)) text.insert(0, "The run after is a fragment. ");
+  if (is_fragment(before.caveats)) text.insert(0, "The run before is a fragment. ");
   if (!change.bounds || change.is_measurable()) {
     const CostChange& phase = phases[static_cast<std::size_t>(most_changed)];
     text += fmt::format(" The largest part of that is {}, from {} to {}.",

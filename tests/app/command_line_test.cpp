@@ -137,9 +137,12 @@ TEST_F(CommandLine, WrongUsageExitsWithTwo) {
 
 TEST_F(CommandLine, AnInterruptLeavesNoFile) {
   const std::vector<std::string> before = folder_.names();
+  // The recording only shows that the run is under way.
+  const test::TempFolder elsewhere;
   test::Process endless({test::built_program("phaselens"), "track", video_, "--grid", "9", "--repeat",
-                         "1000000", "--out", folder_ / "out.csv"});
-  while (folder_.names() == before) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+                         "1000000", "--out", folder_ / "out.csv", "--record", elsewhere / "run"});
+  while (std::ranges::count(elsewhere.names(), "run") == 0)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   endless.send(SIGINT);
   EXPECT_EQ(endless.wait().status, 130);
   EXPECT_EQ(folder_.names(), before);
@@ -184,8 +187,8 @@ TEST(Sample, ItsTruthScoresATrackerOnItsVideo) {
   ASSERT_EQ(
       run_phaselens({"sample", folder.path(), "--width", "320", "--height", "180", "--length", "12"}).status,
       0);
-  EXPECT_EQ(folder.names(),
-            (std::vector<std::string>{"depth_truth", "queries.csv", "sparse", "truth.csv", "video.mp4"}));
+  EXPECT_EQ(folder.names(), (std::vector<std::string>{".phaselens-sample", "depth_truth", "queries.csv",
+                                                      "sparse", "truth.csv", "video.mp4"}));
   EXPECT_EQ(open_clip(folder / "sparse/000011.png")->info().size, (Size{320, 180}));
   const Finished done = run_phaselens({"track", folder / "video.mp4", "--queries", folder / "queries.csv",
                                        "--truth", folder / "truth.csv", "--summary", folder / "s.json"});

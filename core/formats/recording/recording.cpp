@@ -30,6 +30,7 @@ void read_database(ByteStream& stream, const Progress& progress, Recording& reco
                           Database::Use::reading);
   if (database.number("PRAGMA application_id") == kRecordingId) {
     read_recording(database, progress, recording);
+    recording.fingerprint = remember_file(stream.path()).fingerprint;
   } else {
     refuse_unread_profile(stream.path(), database);
     recording.runs.push_back({"trace", false, import_nsight(database, progress)});
@@ -37,6 +38,12 @@ void read_database(ByteStream& stream, const Progress& progress, Recording& reco
 }
 
 }  // namespace
+
+void SavedSetup::add_files(std::span<const std::string> paths) {
+  for (const std::string& path : paths) {
+    if (!path.empty() && std::ranges::count(files, path, &SavedFile::path) == 0) files.push_back({path, {}});
+  }
+}
 
 void SavedSetup::remember_files() {
   for (SavedFile& file : files) {
@@ -58,6 +65,15 @@ int Recording::main_run() const {
     if (!runs[run].is_playback) return run;
   }
   return last;
+}
+
+std::vector<std::string> Recording::sources() const {
+  std::vector<std::string> paths;
+  for (const SavedFile& file : setup.files) {
+    paths.push_back(file.path);
+    if (const std::optional<SavedFile> now = locate_file(file, path)) paths.push_back(now->path);
+  }
+  return paths;
 }
 
 bool holds_measurements(const std::string& path) try {

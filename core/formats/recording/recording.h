@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "core/base/progress.h"
 #include "core/base/tracks.h"
@@ -24,9 +25,11 @@ struct SavedSetup {
   FrameRange frames;
   int repeat = 1;
   std::vector<SavedStage> stages;
-  // The input, and the files that the settings name.
+  // The input, the files that the settings name, and those that the points and their truth came from.
   std::vector<SavedFile> files;
 
+  // Adds those that it lacks. Empty paths are passed over.
+  void add_files(std::span<const std::string> paths);
   // Reads the files that have no fingerprint yet, and makes their paths absolute wherever they stand.
   void remember_files();
 };
@@ -46,9 +49,13 @@ struct Recording {
   std::vector<Track> tracks = {};  // in the order of the queries
   std::vector<SavedRun> runs = {};
   std::vector<std::string> warnings = {};
+  // Of the file as it was read. Empty for a trace.
+  std::string fingerprint = {};
 
   // The run to report on: the last that is not playback, or else the last. -1 if there is none.
   int main_run() const;
+  // The files that it was made from, where they were and where they are now.
+  std::vector<std::string> sources() const;
 };
 
 // Whether the file's first bytes are those of a recording or a trace, and not of a picture.

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/formats/description_json.h"
+#include "core/formats/recording/recording_place.h"
 #include "core/formats/recording/schema.h"
 
 namespace phaselens {
@@ -196,6 +197,8 @@ void read_recording(const Database& database, const Progress& progress, Recordin
   reader.read_points();
   reader.read_runs();
   reader.describe_main_run();
+  if (!earlier_file(recording.path).empty() && database.has_table("unfinished"))
+    recording.warnings.push_back(describe_earlier_file(recording.path));
 }
 
 }  // namespace phaselens

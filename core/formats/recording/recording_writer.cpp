@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <utility>
 
 #include "core/base/rest.h"
@@ -10,41 +9,39 @@
 #include "core/base/thread_pool.h"
 #include "core/formats/description_json.h"
 #include "core/formats/recording/schema.h"
+#include "core/profile/fragment.h"
 
 namespace phaselens {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::chrono::milliseconds kFlushInterval(200);
-const std::string kEarlier = ".earlier";
-const std::string kJournal = "-journal";
-
-std::string resolved(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored).string() : path;
-}
 
 }  // namespace
 
-RecordingWriter::RecordingWriter(const std::string& path, std::string machine)
-    : path_(resolved(path)), draft_(path) {
-  if (std::error_code ignored; fs::is_other(path, ignored)) draft_->fail("it is not an ordinary file");
-  database_.emplace(draft_->working_path(), path_, Database::Use::writing);
-  // Nobody will open a draft that was left half written.
-  database_->execute("PRAGMA journal_mode = OFF");
-  queue([machine = std::move(machine)](const Database& database) {
-    database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}", kRecordingId,
-                                 kRecordingFormat, kRecordingSchema));
-    database.prepare("INSERT INTO about VALUES (?)").run(machine);
-  });
-}
+RecordingWriter::RecordingWriter(std::string path, std::string machine)
+    : path_(std::move(path)), machine_(std::move(machine)) {}
 
 RecordingWriter::~RecordingWriter() {
   thread_ = {};
-  if (is_closed_) return;
-  if (!has_earlier_) flush();
+  if (is_closed_ || !place_) return;
+  if (!place_->has_set_aside()) flush();
   give_up();
+}
+
+void RecordingWriter::open() {
+  place_.emplace(path_);
+  database_.emplace(place_->draft_path(), path_, Database::Use::writing);
+  // Nobody will open a draft that was left half written.
+  database_->execute(fmt::format(
+      "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {} COMMIT",
+      kRecordingId, kRecordingFormat, kRecordingSchema));
+  database_->prepare("INSERT INTO about VALUES (?)").run(machine_);
+}
+
+void RecordingWriter::write_now() {
+  flush();
+  const std::scoped_lock lock(mutex_);
+  if (!failure_.empty()) throw Error(failure_);
 }
 
 void RecordingWriter::start(std::function<void(const std::string&)> on_failure) {
@@ -60,13 +57,14 @@ void RecordingWriter::start(std::function<void(const std::string&)> on_failure) 
 void RecordingWriter::close() {
   thread_ = {};
   on_failure_ = {};
-  flush();
   is_closed_ = true;
-  if (!failure_.empty()) throw Error(failure_);
+  write_now();
+  const bool is_finished = has_finished_run_ || (fragments_.empty() && has_steps_or_points_);
+  if (is_finished) queue([](const Database& database) { database.execute("DROP TABLE unfinished"); });
+  write_now();
   database_.reset();
-  std::error_code ignored;
-  if (has_earlier_) fs::remove(path_ + kEarlier, ignored);
-  fs::remove(path_ + kEarlier + kJournal, ignored);
+  if (is_finished && place_->has_set_aside()) remove_earlier_file(path_);
+  place_.reset();
 }
 
 void RecordingWriter::queue(Change change) {
@@ -74,53 +72,44 @@ void RecordingWriter::queue(Change change) {
   if (failure_.empty()) changes_.push_back(std::move(change));
 }
 
-void RecordingWriter::flush() try {
+void RecordingWriter::flush() {
+  const std::scoped_lock file_lock(file_mutex_);
   std::unique_lock lock(mutex_);
+  if (!failure_.empty()) return;
   const std::vector<Change> changes = std::exchange(changes_, {});
   lock.unlock();
-  if (changes.empty() || !database_) return;
+  try {
+    if (!place_) open();
+    if (!changes.empty()) commit(changes);
+  } catch (const std::exception& failure) {
+    give_up();
+    lock.lock();
+    failure_ = explain(failure);
+    lock.unlock();
+    if (on_failure_) on_failure_(explain(failure));
+  }
+}
+
+void RecordingWriter::commit(std::span<const Change> changes) {
   database_->execute("BEGIN");
   for (const Change& change : changes) change(*database_);
   database_->execute("COMMIT");
-  if (draft_) publish();
-} catch (const std::exception& failure) {
-  give_up();
-  {
-    const std::scoped_lock lock(mutex_);
-    failure_ = explain(failure);
-  }
-  if (on_failure_) on_failure_(explain(failure));
-}
-
-void RecordingWriter::publish() {
+  if (place_->is_published()) return;
   database_.reset();
-  std::error_code ignored;
-  if (fs::exists(path_, ignored)) {
-    fs::remove(path_ + kEarlier, ignored);
-    fs::create_hard_link(path_, path_ + kEarlier, ignored);
-    if (ignored) fs::rename(path_, path_ + kEarlier);
-    has_earlier_ = true;
-  }
-  // A killed writer's journal belongs to the earlier file, and would ruin this one.
-  fs::rename(path_ + kJournal, path_ + kEarlier + kJournal, ignored);
-  draft_->commit();
-  draft_.reset();
-  database_.emplace(path_, path_, Database::Use::writing);
+  place_->publish();
+  database_.emplace(place_->path(), path_, Database::Use::writing);
   database_->execute("PRAGMA synchronous = NORMAL");
 }
 
 void RecordingWriter::give_up() {
-  const bool is_ours = database_ && !draft_;
   database_.reset();
-  draft_.reset();
-  std::error_code ignored;
-  if (std::exchange(has_earlier_, false)) {
-    fs::remove(path_ + kJournal, ignored);
-    fs::rename(path_ + kEarlier, path_, ignored);
-    fs::rename(path_ + kEarlier + kJournal, path_ + kJournal, ignored);
-  } else if (is_ours && !has_steps_or_points_) {
-    fs::remove(path_, ignored);
+  if (!place_) return;
+  if (place_->has_set_aside()) {
+    place_->put_back();
+  } else if (std::error_code ignored; place_->is_published() && !has_steps_or_points_) {
+    std::filesystem::remove(place_->path(), ignored);
   }
+  place_.reset();
 }
 
 void RecordingWriter::set_setup(SavedSetup setup) {
@@ -164,7 +153,8 @@ void RecordingWriter::add_samples(std::vector<KeyedSample> samples) {
 }
 
 void RecordingWriter::begin_run(int id, std::string title, bool is_playback) {
-  queue([id, title = std::move(title), is_playback](const Database& database) {
+  queue([this, id, title = std::move(title), is_playback](const Database& database) {
+    if (!is_playback) fragments_.insert(id);
     database.prepare("INSERT INTO runs (id, title, is_playback) VALUES (?, ?, ?)")
         .run(id, title, is_playback);
   });
@@ -178,12 +168,14 @@ void RecordingWriter::add_to_run(int id, std::shared_ptr<const Profile> piece) {
 
 void RecordingWriter::write_piece(const Database& database, int id, const Profile& piece) {
   has_steps_or_points_ = has_steps_or_points_ || !piece.steps.empty();
+  std::vector<std::string> caveats = piece.caveats;
+  mark_fragment(caveats, fragments_.contains(id));
   database
       .prepare(
           "UPDATE runs SET origin = ?, device = ?, device_name = ?, is_gpu = ?, timer_floor = ?, caveats = ? "
           "WHERE id = ?")
       .run(piece.origin, piece.device.id, piece.device.name, piece.device.is_gpu, piece.timer_floor,
-           join(piece.caveats, "\n"), id);
+           join(caveats, "\n"), id);
   if (const CardClocks& clocks = piece.clocks; clocks.samples > 0) {
     database.prepare("REPLACE INTO card_clocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .run(id, clocks.samples, clocks.lowest_sm_mhz, clocks.highest_sm_mhz, clocks.sm_limit_mhz,
@@ -215,8 +207,18 @@ void RecordingWriter::write_piece(const Database& database, int id, const Profil
   }
 }
 
+void RecordingWriter::finish_run(int id) {
+  queue([this, id](const Database& database) {
+    if (fragments_.erase(id) == 0) return;
+    has_finished_run_ = true;
+    database.prepare("UPDATE runs SET caveats = ltrim(replace(caveats, ?, ''), char(10)) WHERE id = ?")
+        .run(kFragmentCaveat, id);
+  });
+}
+
 void RecordingWriter::drop_run(int id) {
-  queue([id](const Database& database) {
+  queue([this, id](const Database& database) {
+    fragments_.erase(id);
     database.execute(fmt::format("DELETE FROM runs WHERE id = {}", id));
     for (const char* table : {"steps", "spans", "card_clocks", "core_waits", "descriptions"})
       database.execute(fmt::format("DELETE FROM {} WHERE run = {}", table, id));

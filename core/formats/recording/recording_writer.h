@@ -4,8 +4,8 @@
 #include <thread>
 #include <unordered_map>
 
-#include "core/formats/output_file.h"
 #include "core/formats/recording/recording.h"
+#include "core/formats/recording/recording_place.h"
 #include "core/formats/sqlite.h"
 
 namespace phaselens {
@@ -14,18 +14,23 @@ namespace phaselens {
 // than a second. Any thread may hand it news, and none waits.
 //
 // The file appears with the first news in it. A file that it replaces is kept beside it as NAME.earlier until
-// the recording is closed, and is put back if the recording fails.
+// the recording is closed with a finished run, or with work and no fragment. It is put back if the recording
+// fails.
 class RecordingWriter {
  public:
   using Points = std::vector<std::pair<std::uint64_t, Query>>;
 
-  // Throws Error if the file cannot be made.
-  RecordingWriter(const std::string& path, std::string machine);
+  // Touches no file.
+  RecordingWriter(std::string path, std::string machine);
   // Without close, the recording counts as failed.
   ~RecordingWriter();
   RecordingWriter(const RecordingWriter&) = delete;
   RecordingWriter& operator=(const RecordingWriter&) = delete;
 
+  // Writes what it has been handed, now. Before any news it only claims the name. Throws Error.
+  void write_now();
+  // The same, but a failure goes to the listener.
+  void flush();
   // Starts writing what it has been handed. The listener hears of a failure, on the writer's thread.
   void start(std::function<void(const std::string&)> on_failure = {});
 
@@ -34,8 +39,10 @@ class RecordingWriter {
   // Samples of keys that are gone are dropped.
   void set_points(Points points);
   void add_samples(std::vector<KeyedSample> samples);
+  // A run is a fragment until it is finished. Playback has no end to reach, and never is one.
   void begin_run(int id, std::string title, bool is_playback);
   void add_to_run(int id, std::shared_ptr<const Profile> piece);
+  void finish_run(int id);
   void drop_run(int id);
 
   // Writes the rest. Throws Error if anything could not be written.
@@ -45,15 +52,19 @@ class RecordingWriter {
   using Change = std::function<void(const Database&)>;
 
   void queue(Change change);
-  void flush();
-  void publish();
+  void open();
+  void commit(std::span<const Change> changes);
   void give_up();
   void write_piece(const Database& database, int id, const Profile& piece);
 
   const std::string path_;
-  std::optional<OutputFile> draft_;
+  const std::string machine_;
+
+  std::mutex file_mutex_;
+  std::optional<RecordingPlace> place_;
   std::optional<Database> database_;
-  bool has_earlier_ = false;
+  std::set<int> fragments_;
+  bool has_finished_run_ = false;
   bool has_steps_or_points_ = false;
   bool is_closed_ = false;
   std::unordered_map<Label, std::int64_t, LabelHash> label_ids_;

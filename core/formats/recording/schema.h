@@ -10,8 +10,10 @@ inline constexpr int kRecordingId = 0x50684C6E;
 inline constexpr int kRecordingFormat = 1;
 
 // Times are nanoseconds on the machine's steady clock. Enums are numbered as in core/profile/span.h. A
-// recording may lack card_clocks and the tables after it.
+// recording may lack card_clocks and the tables after it. The empty table `unfinished` is dropped when the
+// recording is finished.
 inline constexpr const char* kRecordingSchema = R"(
+  CREATE TABLE unfinished (unused INTEGER);
   CREATE TABLE about (machine TEXT);
   CREATE TABLE setup (input TEXT, device TEXT, first_frame INTEGER, end_frame INTEGER, repeat INTEGER);
   CREATE TABLE files (path TEXT, fingerprint TEXT);

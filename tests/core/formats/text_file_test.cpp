@@ -1,3 +1,7 @@
+#include <sys/resource.h>
+
+#include <filesystem>
+
 #include <algorithm>
 
 #include "core/formats/input_file.h"
@@ -70,6 +74,20 @@ TEST_F(TextFile, WhatIsNoneOfTheseIsRefused) {
   for (const std::string& bytes : {"PK\3\4\0\0\1"s, "x,y\n1,\0\n"s, "x,y\n\x81\x8D\n"s,
                                    little_endian(u"\uFEFFx,y\n") + "1", little_endian(u"x,y\n\xD83D\n")})
     EXPECT_TRUE(test::fails_with([&] { read(bytes); }, {"a.csv", "not a text file"})) << bytes;
+}
+
+TEST(TextFileLimit, AFilePastItIsRefusedUnread) {
+  const test::TempFolder folder;
+  const std::string queries = folder.write("queries.csv", "id,frame,x,y\n");
+  std::filesystem::resize_file(queries, std::size_t{2} << 30);
+  const auto peak_kilobytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  const auto before = peak_kilobytes();
+  EXPECT_TRUE(test::fails_with([&] { read_text_file(queries); }, {"queries.csv", "larger than 1 GiB"}));
+  EXPECT_LT(peak_kilobytes() - before, 100'000);
 }
 
 }  // namespace

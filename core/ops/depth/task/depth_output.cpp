@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, 12> kOtherEndings{".jpg", ".jpeg", ".tif"
 
 // Empty for a folder.
 std::string ending_of(const std::string& path) {
-  std::string ending = file_ending(path);
+  std::string ending = output_ending(path, ".npy");
   if (std::error_code ignored; fs::is_directory(path, ignored)) return {};
   if (std::ranges::count(kOtherEndings, ending) > 0)
     throw Error(

@@ -105,7 +105,7 @@ class FilterTask final : public StageTask {
     std::vector<std::string> read = context_.clip.files();
     for (const std::vector<std::string>& more : {inputs_.files(), settings_.files()})
       read.insert(read.end(), more.begin(), more.end());
-    return open_filter_output(context_, std::move(read));
+    return open_filter_output(context_, read);
   }
 
   FilterJob make_job() const {

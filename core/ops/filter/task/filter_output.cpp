@@ -2,15 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/file_names.h"
 #include "core/formats/npy.h"
-#include "core/formats/output_file.h"
+#include "core/formats/output_folder.h"
 #include "core/media/png_writer.h"
 #include "core/media/video_writer.h"
 
@@ -118,58 +116,26 @@ class VideoOutput final : public FilterOutput {
   Image<Rgb> room_;
 };
 
-// The files gather in a hidden folder on the same disk, and are moved out at the end.
 class FolderOutput final : public FilterOutput {
  public:
-  FolderOutput(const std::string& path, std::vector<std::string> inputs)
-      : path_(path), inputs_(std::move(inputs)) {
-    std::error_code ignored;
-    fs::path near = fs::absolute(path, ignored);
-    while (!fs::exists(near, ignored) && near.has_relative_path()) near = near.parent_path();
-    hidden_ = near / ".phaselens-XXXXXX";
-    if (mkdtemp(hidden_.data()) == nullptr) throw cannot_write(std::strerror(errno));
-  }
-  ~FolderOutput() override {
-    std::error_code ignored;
-    fs::remove_all(hidden_, ignored);
-  }
-  FolderOutput(const FolderOutput&) = delete;
-  FolderOutput& operator=(const FolderOutput&) = delete;
+  FolderOutput(const std::string& path, std::span<const std::string> inputs) : folder_(path, inputs) {}
 
   void write(int frame, const Raster& pixels) override {
-    const std::string& name = names_.emplace_back(frame_file_name(frame));
-    require_distinct(std::array<std::string, 1>{path_ / name}, inputs_);
-    write_file(fs::path(hidden_) / name, png_of(pixels));
+    folder_.write(frame_file_name(frame), png_of(pixels));
   }
-
-  void commit() override {
-    make_folder(path_);
-    for (const std::string& name : names_) {
-      std::error_code failure;
-      fs::rename(fs::path(hidden_) / name, path_ / name, failure);
-      if (failure) throw cannot_write(failure.message());
-    }
-  }
+  void commit() override { folder_.commit(); }
 
  private:
-  Error cannot_write(std::string_view cause) const {
-    return Error{
-        fmt::format("{}: the folder cannot be written: {}. Choose another place.", path_.string(), cause)};
-  }
-
-  fs::path path_;
-  std::vector<std::string> inputs_;
-  std::string hidden_;
-  std::vector<std::string> names_;
+  OutputFolder folder_;
 };
 
 }  // namespace
 
 std::unique_ptr<FilterOutput> open_filter_output(const TaskContext& context,
-                                                 std::vector<std::string> inputs) {
-  const std::string ending = file_ending(context.out);
+                                                 std::span<const std::string> inputs) {
+  const std::string ending = output_ending(context.out, ".npy");
   if (std::error_code ignored; ending.empty() || fs::is_directory(context.out, ignored))
-    return std::make_unique<FolderOutput>(context.out, std::move(inputs));
+    return std::make_unique<FolderOutput>(context.out, inputs);
   if (ending == ".npy") return std::make_unique<ArrayOutput>(context);
   if (ending == ".png" && context.frames.count() == 1) return std::make_unique<PngOutput>(context.out);
   if (ending == ".png") {

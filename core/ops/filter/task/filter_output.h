@@ -17,6 +17,7 @@ class FilterOutput {
 };
 
 // Picks the format by the ending of context.out. `inputs` are the files that are read. Throws Error.
-std::unique_ptr<FilterOutput> open_filter_output(const TaskContext& context, std::vector<std::string> inputs);
+std::unique_ptr<FilterOutput> open_filter_output(const TaskContext& context,
+                                                 std::span<const std::string> inputs);
 
 }  // namespace phaselens

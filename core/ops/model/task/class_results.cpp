@@ -20,7 +20,7 @@ constexpr Rgb kBarColor{255, 224, 64};
 ClassResults::ClassResults(const Classifier& classifier, const TaskContext& context, int items)
     : classifier_(classifier), recorder_(context.recorder), path_(context.out), items_(items) {
   if (path_.empty()) return;
-  const std::string ending = file_ending(path_);
+  const std::string ending = output_ending(path_, ".csv");
   if (ending == ".npy") {
     require_length(context);
     array_.emplace(path_, static_cast<std::size_t>(items) * classifier.crops());

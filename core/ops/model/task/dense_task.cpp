@@ -47,11 +47,9 @@ class DenseTask final : public StageTask, ForwardStage {
  private:
   void open_output() {
     const std::string& path = context_.out;
-    const std::string ending = file_ending(path);
+    const std::string ending = output_ending(path, ".npy");
     if (std::error_code ignored; ending.empty() || std::filesystem::is_directory(path, ignored)) {
-      const std::string first = std::filesystem::path(path) / frame_file_name(context_.frames.begin);
-      require_distinct({&first, 1}, context_.clip.files());
-      folder_.emplace(path);
+      folder_.emplace(path, context_.clip.files());
     } else if (ending == ".npy") {
       array_.emplace(path, require_length(context_));
     } else if (ending == ".png" && context_.frames.count() == 1) {

@@ -1,5 +1,7 @@
 #include "core/ops/preprocess/task/tensor_file.h"
 
+#include "core/formats/file_names.h"
+
 namespace phaselens {
 
 Shape tensor_shape(const PreprocessPlan& plan, int frames, const std::vector<std::vector<int>>& clips) {
@@ -18,6 +20,7 @@ TensorFile::TensorFile(const std::string& path, const PreprocessPlan& plan, Fram
       frames_(frames),
       items_(clips.empty() ? frames.count() : clips.size()),
       clip_length_(clips.empty() ? 1 : clips.front().size()) {
+  require_ending_suits(path, FileFormat::npy);
   for (std::size_t clip = 0; clip < clips.size(); ++clip) {
     for (std::size_t time = 0; time < clip_length_; ++time)
       places_in_clips_.emplace(clips[clip][time], Place{clip, time});

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/base/error.h"
+#include "core/formats/file_names.h"
 #include "core/formats/npy.h"
 #include "core/formats/output_file.h"
 #include "core/ops/sparse/compute/sparse_stage.h"
@@ -98,6 +99,7 @@ class SparseTask final : public StageTask {
     }
     const std::string header = npy_header(output_shape(context_.frames));
     header_bytes_ = header.size();
+    require_ending_suits(context_.out, FileFormat::npy);
     file_.emplace(context_.out);
     file_->require_room(header_bytes_ +
                         context_.frames.count() * stage_->job().output_values() * sizeof(float));
