@@ -1,3 +1,4 @@
+#include <QDir>
 #include <QPushButton>
 #include <QTableWidget>
 #include <QTest>
@@ -112,18 +113,16 @@ TEST_F(Evidence, WorkIsOfferedAgainAfterAKill) {
   const std::string saved = folder_ / "work.phaselens";
   ASSERT_EQ(run_phaselens({"track", video_, "--grid", "2", "--record", saved}).status, 0);
   const auto count_unsaved = [] {
-    const auto folder = std::filesystem::path(ui::Autosaver::recovered_path().toStdString()).parent_path();
-    return std::ranges::count(std::filesystem::directory_iterator(folder), ".phaselens",
-                              [](const auto& entry) { return entry.path().extension(); });
+    return QFileInfo(ui::new_private_path()).dir().entryList({"*.phaselens"}).size();
   };
   ASSERT_TRUE(eventually([&] { return count_unsaved() == 1; }));
   {
     const Process other({built_program("phaselens-ui"), saved});
     ASSERT_TRUE(eventually([&] { return count_unsaved() == 2; }));
-    EXPECT_FALSE(ui::Autosaver::take_leftover());
+    EXPECT_EQ(ui::find_recoverable().path, "");
   }
   window_.offer_recovery();
-  EXPECT_TRUE(mentions(text_of("message"), {"work was kept"}));
+  ASSERT_TRUE(eventually([&] { return mentions(text_of("message"), {"work was kept"}); }));
   press("Ctrl+Alt+R");
   settle();
   EXPECT_EQ(points().size(), 4U);

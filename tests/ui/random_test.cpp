@@ -30,8 +30,8 @@ TEST_F(Window, SurvivesThousandsOfRandomActions) {
   for (QAction* action : window_.commands().all()) {
     if (!action->text().endsWith(u'…')) actions.push_back(action);
   }
-  for (const Command command : {Command::quit, Command::open_sample, Command::next_device, Command::shortcuts,
-                                Command::about, Command::dark_theme})
+  for (const Command command : {Command::quit, Command::save, Command::open_sample, Command::next_device,
+                                Command::shortcuts, Command::about, Command::dark_theme})
     std::erase(actions, window_.commands()[command]);
   const QList<QCheckBox*> switches = window_.findChildren<QCheckBox*>();
   QList<QComboBox*> choices = window_.findChildren<QComboBox*>();
@@ -59,12 +59,14 @@ TEST_F(Window, SurvivesThousandsOfRandomActions) {
       [&] {
         if (random() % 4 == 0) ui::open_path(workspace_, QString::fromStdString(pick(files)));
         if (random() % 4 == 0) workspace_.cancel();
+        answer_prompt(random() % 4 == 0 ? QMessageBox::Cancel : QMessageBox::Discard);
       }};
   for (int i = 0; i < 2000; ++i) {
     pick(moves)();
     QApplication::processEvents();
   }
 
+  answer_prompt(QMessageBox::Cancel);
   workspace_.cancel();
   for (const ui::StageChoice& stage : std::vector(workspace_.stages()))
     workspace_.set_stage({Settings(stage.settings.spec()),
@@ -75,7 +77,9 @@ TEST_F(Window, SurvivesThousandsOfRandomActions) {
   settle();
   EXPECT_NEAR(points().at(0).track.at(10)->x, texture_.moved({0, 100, 100}, 10).x, 0.5);
   workspace_.run_everything();
-  EXPECT_TRUE(window_.close());
+  window_.close();
+  EXPECT_TRUE(answer_prompt(QMessageBox::Discard));
+  EXPECT_FALSE(window_.isVisible());
 }
 
 }  // namespace

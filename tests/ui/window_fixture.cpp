@@ -1,6 +1,8 @@
 #include "tests/ui/window_fixture.h"
 
+#include <QAbstractButton>
 #include <QApplication>
+#include <QDir>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -12,7 +14,15 @@
 
 namespace phaselens::test {
 
+bool answer_prompt(QMessageBox::StandardButton button) {
+  auto* prompt = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+  if (prompt != nullptr) prompt->button(button)->click();
+  return prompt != nullptr;
+}
+
 void Window::SetUp() {
+  // What an earlier test's window left unsaved.
+  QFileInfo(ui::new_private_path()).dir().removeRecursively();
   window_.resize(1366, 768);
   window_.show();
   ASSERT_TRUE(QTest::qWaitForWindowActive(&window_));
@@ -29,6 +39,7 @@ bool Window::eventually(const std::function<bool()>& condition) {
 void Window::settle() {
   const ui::Player& player = workspace_.player();
   EXPECT_TRUE(eventually([&] {
+    answer_prompt(QMessageBox::Discard);
     return !workspace_.tasks().is_busy() && !workspace_.engine().is_running() &&
            player.shown().index == player.playhead() &&
            player.shown().image.width() == workspace_.clip()->info().size.width;
@@ -38,6 +49,13 @@ void Window::settle() {
 
 void Window::open(const std::string& path) {
   ui::open_path(workspace_, QString::fromStdString(path));
+  settle();
+}
+
+void Window::recover() {
+  QAction* action = window_.commands()[ui::Command::recover];
+  ASSERT_TRUE(eventually([&] { return action->isEnabled(); }));
+  action->trigger();
   settle();
 }
 

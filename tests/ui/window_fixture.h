@@ -11,6 +11,9 @@
 
 namespace phaselens::test {
 
+// Presses the button if the window is asking about unsaved work.
+bool answer_prompt(QMessageBox::StandardButton button);
+
 // The real window on a clip with known motion, worked through the window system's own mouse and key events.
 class Window : public testing::Test {
  protected:
@@ -20,9 +23,12 @@ class Window : public testing::Test {
   void TearDown() override;
 
   [[nodiscard]] static bool eventually(const std::function<bool()>& condition);
-  // Waits until nothing is running and the playhead's picture is on show.
+  // Waits until nothing is running and the playhead's picture is on show. Unsaved work in the way is
+  // discarded.
   void settle();
   void open(const std::string& path);
+  // Opens the recovered work, once the window has found it.
+  void recover();
 
   QPoint on_screen(float x, float y) const;
   void click(QPoint in_picture_view, Qt::KeyboardModifiers modifiers = {});

@@ -137,7 +137,7 @@ TEST_F(Window, FailuresGiveAMessageAndLoseNoPoints) {
   EXPECT_TRUE(points().at(0).is_complete);
 }
 
-TEST_F(Window, ADroppedClipOpensAndTheLastOnesPointsComeBackWithIt) {
+TEST_F(Window, ADroppedClipOpensAndTheLastOnesPointsCanBeRecovered) {
   click(on_screen(100, 100));
   QMimeData dropped;
   dropped.setUrls(
@@ -149,7 +149,7 @@ TEST_F(Window, ADroppedClipOpensAndTheLastOnesPointsComeBackWithIt) {
   settle();
   EXPECT_EQ(workspace_.player().frames(), 3);
   EXPECT_TRUE(points().empty());
-  open(video_);
+  recover();
   EXPECT_EQ(points().size(), 1U);
 }
 

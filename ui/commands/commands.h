@@ -12,6 +12,7 @@ enum class Command : std::uint8_t {
   open_stream,
   open_sample,
   start_page,
+  save,
   save_recording,
   recover,
   locate_input,

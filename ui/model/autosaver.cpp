@@ -1,73 +1,172 @@
 #include "ui/model/autosaver.h"
 
-#include <QDir>
-#include <QStandardPaths>
-#include <QUuid>
+#include <QFileInfo>
 
 namespace phaselens::ui {
 namespace {
 
-const QString kLock = ".lock";
-const QString kJournal = "-journal";
+using Fate = WorkFiles::Fate;
 
-QDir private_folder() {
-  QDir folder(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/phaselens");
-  folder.mkpath(".");
-  return folder;
+void save_run(RecordingWriter& writer, const RunRecord& run) {
+  writer.begin_run(run.id, run.what.toStdString(), run.is_playback);
+  writer.add_to_run(run.id, run.profile);
+  if (run.state == RunState::finished) writer.finish_run(run.id);
+}
+
+bool has_same_strokes(const StageChoice& a, const StageChoice& b) {
+  return std::ranges::all_of(a.settings.spec().parameters, [&](const Parameter& parameter) {
+    return parameter.type != ParameterType::strokes ||
+           a.settings.text(parameter.name) == b.settings.text(parameter.name);
+  });
+}
+
+bool runs_the_same(const StageChoice& a, const StageChoice& b) {
+  return a.is_on == b.is_on && a.input == b.input && a.settings.measures_same_as(b.settings);
 }
 
 }  // namespace
 
-Autosaver::Autosaver(Workspace& workspace)
-    : workspace_(workspace),
-      private_path_(
-          private_folder().filePath("unsaved-" + QUuid::createUuid().toString(QUuid::Id128) + ".phaselens")),
-      lock_(private_path_ + kLock) {
-  lock_.tryLock();
-  connect(&workspace, &Workspace::closing, this, [this] {
-    if (workspace_.title().isEmpty()) return;
-    end();
-    path_.clear();
-    emit path_changed();
+Autosaver::Autosaver(Workspace& workspace) : workspace_(workspace) {
+  connect(&workspace, &Workspace::opening, this, [this] {
+    // The file to be opened may be one that is still being written.
+    if (has_used_a_name_) write_then({});
   });
-  connect(&workspace, &Workspace::clip_changed, this, &Autosaver::begin);
+  connect(&workspace, &Workspace::closing, this, &Autosaver::on_closing);
+  connect(&workspace, &Workspace::clip_changed, this, &Autosaver::on_opened);
+  connect(&workspace, &Workspace::stages_changed, this, &Autosaver::update_modified);
+  connect(&workspace.points(), &PointSet::edited, this, &Autosaver::update_modified);
+  connect(&files_, &WorkFiles::failed, this, &Autosaver::on_failure);
+  connect(&files_, &WorkFiles::closing_failed, this,
+          [this](const QString& message) { emit workspace_.message(Severity::error, message); });
+  follow_work();
+}
+
+Autosaver::~Autosaver() { files_.let_go(is_modified_ ? Fate::still_unsaved : Fate::not_needed); }
+
+void Autosaver::follow_work() {
   const auto save_setup = [this] {
-    if (writer_) writer_->set_setup(workspace_.saved_setup());
+    if (RecordingWriter* writer = files_.writer()) writer->set_setup(workspace_.saved_setup());
   };
-  connect(&workspace, &Workspace::stages_changed, this, save_setup);
-  connect(&workspace.points(), &PointSet::revised, this, &Autosaver::save_points);
-  connect(&workspace.points(), &PointSet::stored, this, [this](std::span<const KeyedSample> samples) {
-    if (writer_) writer_->add_samples({samples.begin(), samples.end()});
+  connect(&workspace_, &Workspace::stages_changed, this, save_setup);
+  connect(&workspace_, &Workspace::sources_changed, this, save_setup);
+  connect(&workspace_.points(), &PointSet::revised, this, [this] {
+    if (RecordingWriter* writer = files_.writer()) save_points(*writer);
   });
-  connect(&workspace.log(), &RunLog::began, this, &Autosaver::save_run);
-  connect(&workspace.log(), &RunLog::grew, this, [this](int id, const std::shared_ptr<const Profile>& piece) {
-    if (writer_) writer_->add_to_run(id, piece);
+  connect(&workspace_.points(), &PointSet::stored, this, [this](std::span<const KeyedSample> samples) {
+    if (RecordingWriter* writer = files_.writer()) writer->add_samples({samples.begin(), samples.end()});
   });
-  connect(&workspace.log(), &RunLog::dropped, this, [this](int id) {
-    if (writer_) writer_->drop_run(id);
+  const RunLog* log = &workspace_.log();
+  connect(log, &RunLog::began, this, [this](const RunRecord& run) {
+    if (RecordingWriter* writer = files_.writer()) save_run(*writer, run);
+  });
+  connect(log, &RunLog::grew, this, [this](int id, const std::shared_ptr<const Profile>& piece) {
+    if (RecordingWriter* writer = files_.writer()) writer->add_to_run(id, piece);
+  });
+  connect(log, &RunLog::finished, this, [this](int id) {
+    if (RecordingWriter* writer = files_.writer()) writer->finish_run(id);
+  });
+  connect(log, &RunLog::dropped, this, [this](int id) {
+    if (RecordingWriter* writer = files_.writer()) writer->drop_run(id);
   });
 }
 
-Autosaver::~Autosaver() { end(); }
+void Autosaver::on_closing(Contents& next) {
+  const QString next_path = QString::fromStdString(next.origin.path);
+  if (is_private_path(next_path))
+    next.title = QFileInfo(QString::fromStdString(next.origin.setup.input)).fileName() + ", recovered";
+  if (!is_open_) return;
+  const QString kept_in = path_;
+  let_go(is_modified_ ? Fate::still_unsaved : Fate::not_needed);
+  if (kept_in.isEmpty() || next_path.isEmpty() ||
+      QFileInfo(kept_in).absoluteFilePath() != QFileInfo(next_path).absoluteFilePath())
+    return;
+  // The same file goes on being kept, with any point that came while it was being read.
+  path_ = kept_in;
+  if (std::vector<Query> queries = workspace_.points().queries(); queries != next.origin.queries) {
+    next.origin.queries = std::move(queries);
+    next.origin.tracks.clear();
+  }
+}
+
+void Autosaver::on_opened() {
+  const Recording& origin = workspace_.origin();
+  is_open_ = true;
+  is_recovered_ = is_private_path(QString::fromStdString(origin.path));
+  can_save_in_origin_ = !origin.fingerprint.empty() && !is_recovered_;
+  opened_queries_ = workspace_.points().queries();
+  opened_stages_ = workspace_.stages();
+  if (is_recovered_) files_.take_over(QString::fromStdString(origin.path));
+  begin();
+}
+
+void Autosaver::let_go(Fate fate) {
+  files_.let_go(fate);
+  path_.clear();
+  is_open_ = is_modified_ = false;
+  emit changed();
+}
+
+void Autosaver::discard() { let_go(Fate::discarded); }
+
+bool Autosaver::differs_from_opened() const {
+  // A clip's settings stay for the next one, and so are not lost with it.
+  const bool is_recording = !workspace_.origin().fingerprint.empty();
+  return !std::ranges::equal(workspace_.points().points(), opened_queries_, {}, &PointSet::Point::query) ||
+         !std::ranges::equal(workspace_.stages(), opened_stages_,
+                             is_recording ? runs_the_same : has_same_strokes);
+}
+
+void Autosaver::update_modified() {
+  const bool is_modified = is_open_ && path_.isEmpty() && (is_recovered_ || differs_from_opened());
+  if (std::exchange(is_modified_, is_modified) == is_modified) return;
+  // Work that has just got a name is not safe before that file is written, and then the private one goes.
+  if (path_.isEmpty()) files_.set_edited(is_modified);
+  emit changed();
+}
 
 void Autosaver::keep_in(const QString& path) {
-  if (path == path_ && writer_) return;
-  end();
+  if (path == path_) return;
   path_ = path;
-  emit path_changed();
-  if (!workspace_.title().isEmpty()) begin();
+  begin();
 }
 
-void Autosaver::begin() try {
+bool Autosaver::save() {
+  if (is_kept()) return true;
+  if (!std::exchange(can_save_in_origin_, false)) return false;
+  path_ = QString::fromStdString(workspace_.origin().path);
+  begin(workspace_.origin().fingerprint);
+  return true;
+}
+
+void Autosaver::write_then(const std::function<void()>& then) {
+  workspace_.tasks().start("Saving", [then, written = files_.flush()](const Progress&) {
+    written.wait();
+    return then;
+  });
+}
+
+void Autosaver::begin(const std::string& fingerprint) {
+  update_modified();
+  emit changed();
   // Runs without a clip cannot be changed, and are in their own file already.
-  if (path_.isEmpty() && !workspace_.clip()) return;
-  const std::string path = (path_.isEmpty() ? private_path_ : path_).toStdString();
-  require_distinct({&path, 1}, workspace_.inputs());
+  if (!is_open_ || (path_.isEmpty() && !workspace_.clip())) return;
+  has_used_a_name_ = has_used_a_name_ || !path_.isEmpty();
   const Recording& origin = workspace_.origin();
-  writer_ =
-      std::make_unique<RecordingWriter>(path, origin.path.empty() ? describe_machine() : origin.machine);
-  writer_->set_setup(workspace_.saved_setup());
-  save_points();
+  files_.write_to({path_, workspace_.inputs(), fingerprint},
+                  origin.path.empty() ? describe_machine() : origin.machine,
+                  [this](RecordingWriter& writer) { save_everything(writer); });
+}
+
+void Autosaver::save_points(RecordingWriter& writer) {
+  RecordingWriter::Points points;
+  for (const PointSet::Point& point : workspace_.points().points())
+    points.emplace_back(point.revision, point.query);
+  writer.set_points(std::move(points));
+}
+
+void Autosaver::save_everything(RecordingWriter& writer) {
+  writer.set_setup(workspace_.saved_setup());
+  save_points(writer);
   std::vector<KeyedSample> samples;
   for (const PointSet::Point& point : workspace_.points().points()) {
     for (int frame = point.track.frames().begin; frame < point.track.frames().end; ++frame) {
@@ -75,67 +174,14 @@ void Autosaver::begin() try {
         samples.push_back({point.revision, frame, *sample});
     }
   }
-  writer_->add_samples(std::move(samples));
-  for (const RunRecord& run : workspace_.log().runs()) save_run(run);
-  writer_->start([this, generation = ++generation_](const std::string& message) {
-    post(this, [this, generation, message] {
-      if (generation == generation_) report_failure(QString::fromStdString(message));
-    });
-  });
-} catch (const std::exception& failure) {
-  report_failure(QString::fromUtf8(explain(failure)));
+  writer.add_samples(std::move(samples));
+  for (const RunRecord& run : workspace_.log().runs()) save_run(writer, run);
 }
 
-void Autosaver::end() {
-  ++generation_;
-  try {
-    if (writer_) writer_->close();
-  } catch (const std::exception& failure) {
-    if (!path_.isEmpty()) emit workspace_.message(Severity::error, QString::fromUtf8(explain(failure)));
-  }
-  writer_.reset();
-  QFile::remove(private_path_);
-}
-
-void Autosaver::save_points() {
-  if (!writer_) return;
-  RecordingWriter::Points points;
-  for (const PointSet::Point& point : workspace_.points().points())
-    points.emplace_back(point.revision, point.query);
-  writer_->set_points(std::move(points));
-}
-
-void Autosaver::save_run(const RunRecord& run) {
-  if (!writer_) return;
-  writer_->begin_run(run.id, run.what.toStdString(), run.is_playback);
-  writer_->add_to_run(run.id, run.profile);
-}
-
-void Autosaver::report_failure(const QString& message) {
-  writer_.reset();
+void Autosaver::on_failure(const QString& message) {
   emit workspace_.message(
       Severity::error, message + " Your work is still in the window: File > Save as a recording keeps it.");
-  if (std::exchange(path_, {}).isEmpty()) return;
-  emit path_changed();
-  begin();
-}
-
-QString Autosaver::recovered_path() { return private_folder().filePath("recovered.phaselens"); }
-
-bool Autosaver::take_leftover() {
-  for (const QFileInfo& file :
-       private_folder().entryInfoList({"unsaved-*.phaselens"}, QDir::Files, QDir::Time)) {
-    QLockFile lock(file.filePath() + kLock);
-    // Only a lock whose owner is gone counts as stale.
-    lock.setStaleLockTime(0);
-    if (!lock.tryLock()) continue;
-    for (const QString& ending : {kJournal, QString()}) {
-      QFile::remove(recovered_path() + ending);
-      QFile::rename(file.filePath() + ending, recovered_path() + ending);
-    }
-    return true;
-  }
-  return false;
+  keep_in({});
 }
 
 }  // namespace phaselens::ui

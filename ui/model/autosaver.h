@@ -1,14 +1,12 @@
 #pragma once
 
-#include <QLockFile>
-
-#include "core/formats/recording/recording_writer.h"
+#include "ui/model/work_files.h"
 #include "ui/model/workspace.h"
 
 namespace phaselens::ui {
 
-// Saves the work as it goes: into the user's recording if there is one, and otherwise into a private file
-// that outlives only a crash.
+// Saves the work as it goes: into the user's recording once there is one, and until then into a private file
+// from which it can be recovered.
 class Autosaver : public QObject {
   Q_OBJECT
 
@@ -18,29 +16,47 @@ class Autosaver : public QObject {
 
   // From now on, or from when something is opened, until something else is.
   void keep_in(const QString& path);
+  // Keeps it in the recording that it is in, or was opened from. False if there is none, and it needs a name.
+  bool save();
   // Empty while the work is unsaved.
   const QString& path() const { return path_; }
+  bool is_kept() const { return is_open_ && !path_.isEmpty(); }
+  // Calls back once all the work so far is on disk, or has failed to get there.
+  void write_then(const std::function<void()>& then);
 
-  // Moves the newest file that a crash has left to recovered_path. False if there is none.
-  static bool take_leftover();
-  static QString recovered_path();
+  // Whether closing the work would lose what the user did: points, strokes, or a recording's settings.
+  bool is_modified() const { return is_modified_; }
+  // The user gives that up, and the work is about to be closed.
+  void discard();
+
+  WorkFiles& files() { return files_; }
 
  signals:
-  void path_changed();
+  // The path, or whether the work is modified.
+  void changed();
 
  private:
-  void begin();
-  void end();
-  void save_points();
-  void save_run(const RunRecord& run);
-  void report_failure(const QString& message);
+  void follow_work();
+  void on_closing(Contents& next);
+  void on_opened();
+  void let_go(WorkFiles::Fate fate);
+  bool differs_from_opened() const;
+  void update_modified();
+  void begin(const std::string& fingerprint = {});
+  void save_points(RecordingWriter& writer);
+  void save_everything(RecordingWriter& writer);
+  void on_failure(const QString& message);
 
   Workspace& workspace_;
   QString path_;
-  const QString private_path_;
-  QLockFile lock_;
-  std::unique_ptr<RecordingWriter> writer_;
-  int generation_ = 0;
+  bool is_open_ = false;
+  bool is_modified_ = false;
+  bool is_recovered_ = false;
+  bool can_save_in_origin_ = false;
+  bool has_used_a_name_ = false;
+  std::vector<Query> opened_queries_;
+  std::vector<StageChoice> opened_stages_;
+  WorkFiles files_;
 };
 
 }  // namespace phaselens::ui

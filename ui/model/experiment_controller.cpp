@@ -110,8 +110,7 @@ void ExperimentController::run_case(const Case& which) {
         contents.origin.machine = describe_machine();
         for (SavedRun& run : result.runs) contents.runs.push_back(RunRecord::from(std::move(run)));
         return [this, contents, outcome = Outcome{result.plot, result.comparison}] {
-          workspace_.adopt(contents);
-          showing(outcome)();
+          workspace_.adopt(contents, showing(outcome));
         };
       });
 }

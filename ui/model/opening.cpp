@@ -8,6 +8,7 @@
 #include "core/media/live_clip.h"
 #include "core/media/sample_files.h"
 #include "core/ops/model/task/adapter.h"
+#include "ui/model/partner_files.h"
 
 namespace phaselens::ui {
 namespace {
@@ -31,26 +32,6 @@ std::vector<Query> first_sightings(const std::vector<NamedTrack>& tracks, const 
     }
   }
   return queries;
-}
-
-// The sample's depth and a painted mask mean nothing on another clip.
-std::vector<StageChoice> stages_for_new_clip(const Workspace& workspace) {
-  std::vector<StageChoice> stages = workspace.stages();
-  for (auto& [settings, is_on, input] : stages) {
-    for (const Parameter& parameter : settings.spec().parameters) {
-      const bool is_samples = settings.text(parameter.name).starts_with(sample_folder().toStdString());
-      if (is_samples || parameter.type == ParameterType::strokes)
-        settings.set(parameter.name, parameter.default_value);
-      is_on = is_on && !is_samples;
-    }
-  }
-  for (StageChoice& reader : stages) {
-    const auto feeds_it = [&](const StageChoice& stage) {
-      return stage.is_on && stage.settings.spec().id == reader.input;
-    };
-    if (std::ranges::none_of(stages, feeds_it)) reader.input.clear();
-  }
-  return stages;
 }
 
 Contents read_saved(const std::string& path, const std::string& moved_input, const Registry& registry,
@@ -117,6 +98,7 @@ QString sample_folder() {
 
 void open_path(Workspace& workspace, const QString& path, const QString& moved_input) {
   emit workspace.messages_outdated();
+  emit workspace.opening();
   const auto open = [&workspace, file = path.toStdString(),
                      moved_input](const Progress& progress) -> Tasks::Continuation {
     if (is_model_path(file)) return take_network(workspace, file);
@@ -131,8 +113,9 @@ void open_path(Workspace& workspace, const QString& path, const QString& moved_i
       });
     };
     return [&workspace, clip = open_clip(file, {progress.stop, preview, progress.listener})] {
-      workspace.adopt(
-          {.title = title_for(clip->info().path), .clip = clip, .stages = stages_for_new_clip(workspace)});
+      Contents contents{title_for(clip->info().path), clip};
+      carry_stages_over(workspace, contents);
+      workspace.adopt(std::move(contents));
     };
   };
   workspace.tasks().start("Opening " + (path.contains("://") ? "the stream" : QFileInfo(path).fileName()),
@@ -146,9 +129,11 @@ void open_sample(Workspace& workspace) {
         const std::string folder = sample_folder().toStdString();
         const SampleFiles files(folder);
         if (!QFileInfo::exists(QString::fromStdString(files.video))) {
-          write_sample(folder, {.stop = progress.stop, .on_progress = [&](int done, int total) {
-                                  progress.listener(static_cast<double>(done) / total);
-                                }});
+          write_sample(
+              folder, {.stop = progress.stop,
+                       .on_progress =
+                           [&](int done, int total) { progress.listener(static_cast<double>(done) / total); },
+                       .owns_folder = true});
         }
         Contents contents{"The sample", open_clip(files.video, {progress.stop})};
         const ClipInfo& clip = contents.clip->info();
@@ -156,14 +141,14 @@ void open_sample(Workspace& workspace) {
             read_queries_csv(files.queries, clip, clip.all_frames());
         queries.resize(std::min<std::size_t>(queries.size(), kSamplePoints));
         return [&workspace, contents, files]() mutable {
+          carry_stages_over(workspace, contents);
           StageChoice& depth =
               contents.stages.emplace_back(workspace.stage(workspace.registry().get("depth").spec));
           depth.settings = Settings(depth.settings.spec())
                                .set("sparse", files.sparse_depth)
                                .set("truth", files.true_depth)
                                .set("edges", "30");
-          workspace.adopt(contents);
-          workspace.player().set_playing(true);
+          workspace.adopt(contents, [&workspace] { workspace.player().set_playing(true); });
         };
       });
 }
@@ -186,9 +171,11 @@ void load_queries(Workspace& workspace, const QString& path) {
   const std::shared_ptr<const Clip> clip = workspace.clip();
   if (!clip || clip->info().is_live) return;
   workspace.tasks().start("Reading points", [&workspace, path, clip](const Progress&) -> Tasks::Continuation {
-    return [&workspace, clip,
+    return [&workspace, path, clip,
             queries = read_queries_csv(path.toStdString(), clip->info(), clip->info().all_frames())] {
-      if (clip == workspace.clip()) workspace.add_queries(queries);
+      if (clip != workspace.clip()) return;
+      workspace.add_source(path.toStdString());
+      workspace.add_queries(queries);
     };
   });
 }
@@ -202,6 +189,7 @@ void load_reference(Workspace& workspace, const QString& path) {
     return [&workspace, path, clip, tracks] {
       if (clip != workspace.clip()) return;
       if (workspace.points().points().empty()) workspace.add_queries(first_sightings(*tracks, clip->info()));
+      workspace.add_source(path.toStdString());
       workspace.set_reference({path, tracks});
     };
   });

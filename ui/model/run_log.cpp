@@ -3,17 +3,30 @@
 #include "core/formats/profile_csv.h"
 #include "core/ops/track/task/accuracy_report.h"
 #include "core/pipeline/pass_plan.h"
+#include "core/profile/fragment.h"
 #include "core/profile/frames.h"
 #include "core/profile/ranking.h"
 
 namespace phaselens::ui {
+namespace {
+
+// Playback has no end to reach.
+void mark_if_fragment(RunRecord& run) {
+  const bool is_one = run.state != RunState::finished && !run.is_playback;
+  mark_fragment(run.summary.caveats, is_one);
+  if (is_fragment(run.profile->caveats) == is_one) return;
+  if (run.profile.use_count() > 1) run.profile = std::make_shared<Profile>(*run.profile);
+  mark_fragment(run.profile->caveats, is_one);
+}
+
+}  // namespace
 
 RunRecord RunRecord::from(SavedRun saved) {
   const Analysis analysis(saved.profile);
   RunRecord run;
   run.what = QString::fromStdString(saved.title);
   run.is_playback = saved.is_playback;
-  run.state = RunState::finished;
+  run.state = is_fragment(saved.profile.caveats) ? RunState::stopped : RunState::finished;
   run.profile = std::make_shared<Profile>(std::move(saved.profile));
   run.timings = analysis.timings();
   run.summary = analysis.summary();
@@ -101,6 +114,7 @@ int RunLog::begin(RunRecord run) {
   if (is_next_lap || is_next_try) drop_last();
   if (!run.is_playback) accuracy_.reset();
   run.id = ++last_id_;
+  mark_if_fragment(run);
   runs_.push_back(std::move(run));
   if (!stays) shown_ = static_cast<int>(runs_.size()) - 1;
   emit began(runs_.back());
@@ -121,6 +135,7 @@ void RunLog::update(int id, const RunNews& news) {
   const bool is_first = run->timings.empty();
   run->timings.insert(run->timings.end(), news.timings.begin(), news.timings.end());
   run->summary = news.summary;
+  mark_if_fragment(*run);
   if (run->is_playback) give_accuracy(*run);
   if (run->setup) run->setup->device = news.summary.device.id;
   if (is_first) emit list_changed();
@@ -131,6 +146,8 @@ void RunLog::end(int id, RunState state) {
   const auto run = std::ranges::find(runs_, id, &RunRecord::id);
   if (run == runs_.end()) return;
   run->state = state;
+  mark_if_fragment(*run);
+  if (state == RunState::finished) emit finished(id);
   emit list_changed();
   emit shown_changed();
 }

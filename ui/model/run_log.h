@@ -78,6 +78,7 @@ class RunLog : public QObject {
   void shown_changed();
   void began(const phaselens::ui::RunRecord& run);
   void grew(int id, const std::shared_ptr<const phaselens::Profile>& piece);
+  void finished(int id);
   void dropped(int id);
 
  private:

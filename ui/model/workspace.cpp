@@ -90,22 +90,27 @@ void Workspace::list_devices() {
   });
 }
 
-void Workspace::adopt(Contents contents) {
+void Workspace::adopt(Contents contents, const std::function<void()>& then) {
+  const auto proceed = [this, next = std::make_shared<Contents>(std::move(contents)), then] {
+    replace_with(std::move(*next));
+    if (then) then();
+  };
+  guard_ ? guard_(proceed) : proceed();
+}
+
+void Workspace::replace_with(Contents contents) {
   engine_.cancel();
-  emit closing();
-  if (clip_ && !clip_->info().is_live) points_of_closed_clips_[clip_->info().path] = points_.queries();
+  emit closing(contents);
   const int frames = count_frames(contents);
   title_ = contents.title;
   clip_ = contents.clip;
   origin_ = std::move(contents.origin);
   std::vector<Query> queries = std::exchange(origin_.queries, {});
   std::vector<Track> tracks = std::exchange(origin_.tracks, {});
-  if (clip_) {
-    const std::vector<Query>& earlier = points_of_closed_clips_[clip_->info().path];
-    if (origin_.path.empty() && !earlier.empty()) queries = earlier;
-    if (std::erase_if(queries, [&](const Query& query) { return !fits(query, clip_->info()); }) > 0)
-      tracks.clear();
-  }
+  if (clip_ && std::erase_if(queries, [&](const Query& query) { return !fits(query, clip_->info()); }) > 0)
+    tracks.clear();
+  sources_.clear();
+  for (const SavedFile& file : origin_.setup.files) sources_.push_back(file.path);
   for (const StageChoice& choice : contents.stages) own_stage(choice.settings.spec()) = choice;
   warnings_shown_ = 0;
   const bool has_runs = !contents.runs.empty();
@@ -133,6 +138,11 @@ std::vector<std::string> Workspace::inputs() const {
   for (const StageChoice& choice : stages_)
     std::ranges::move(choice.settings.files(), std::back_inserter(files));
   return files;
+}
+
+void Workspace::add_source(const std::string& path) {
+  sources_.push_back(path);
+  emit sources_changed();
 }
 
 void Workspace::show_new_warnings() {
@@ -253,7 +263,9 @@ SavedSetup Workspace::saved_setup() const {
   for (const StageChoice& choice : stages_) {
     if (!choice.is_on) off.push_back(choice.settings);
   }
-  return save_setup(clip_->info().path, base_request().setup, off);
+  SavedSetup saved = save_setup(clip_->info().path, base_request().setup, off);
+  saved.add_files(sources_);
+  return saved;
 }
 
 bool Workspace::can_edit_points() const { return clip_ && !player_.is_previewing() && uses_points(); }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "core/ops/track/compute/track_metrics.h"
 #include "core/run/saved_setup.h"
 #include "ui/model/player.h"
@@ -53,7 +51,10 @@ class Workspace : public QObject {
   RunEngine& engine() { return engine_; }
   Tasks& tasks() { return tasks_; }
 
-  void adopt(Contents contents);
+  // Replaces what is open once the guard allows it, which may be later or never, and then calls `then`.
+  void adopt(Contents contents, const std::function<void()>& then = {});
+  using Guard = std::function<void(const std::function<void()>& proceed)>;
+  void set_guard(Guard guard) { guard_ = std::move(guard); }
   // Empty if nothing is open.
   const QString& title() const { return title_; }
   // Null for a trace, and for a recording whose video is not here.
@@ -62,6 +63,9 @@ class Workspace : public QObject {
   const Recording& origin() const { return origin_; }
   // The files that an export must not replace.
   std::vector<std::string> inputs() const;
+
+  // A file that points or their truth were read from, which the recording remembers.
+  void add_source(const std::string& path);
 
   void set_reference(Reference reference);
   const Reference& reference() const { return reference_; }
@@ -92,8 +96,11 @@ class Workspace : public QObject {
   void cancel();
 
  signals:
+  // A file is about to be read, as the next task.
+  void opening();
   // What is open is about to be replaced.
-  void closing();
+  void closing(phaselens::ui::Contents& next);
+  void sources_changed();
   void clip_changed();
   // Earlier messages no longer apply.
   void messages_outdated();
@@ -104,6 +111,7 @@ class Workspace : public QObject {
   void message(phaselens::ui::Severity severity, const QString& text);
 
  private:
+  void replace_with(Contents contents);
   void list_devices();
   StageChoice& own_stage(const StageSpec& spec);
   bool reads_points(const StageChoice& choice) const;
@@ -125,8 +133,8 @@ class Workspace : public QObject {
   Recording origin_;
   bool is_adopting_ = false;
   std::size_t warnings_shown_ = 0;
-  // So that opening another clip by mistake loses nothing.
-  std::map<std::string, std::vector<Query>> points_of_closed_clips_;
+  Guard guard_;
+  std::vector<std::string> sources_;
   Reference reference_;
   std::vector<DeviceInfo> devices_;
   std::string device_;

@@ -67,6 +67,8 @@ void FindingsPanel::fill(const Row& row, const Finding& finding) {
 void FindingsPanel::refresh() {
   const RunRecord* run = log_.shown();
   findings_ = run != nullptr ? run->summary.findings : std::vector<Finding>();
+  if (!findings_.empty() && run->state == RunState::stopped && !run->is_playback)
+    findings_.front().message.insert(0, "A fragment: this run did not finish. ");
   fixes_ = experiments_.fixes();
   if (findings_.empty()) {
     const bool is_running = run != nullptr && run->state == RunState::running;

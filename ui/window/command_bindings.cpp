@@ -119,7 +119,7 @@ class Binder : Parts {
            {export_timings, export_all_timings, export_spans, export_summary, export_report, export_trace,
             export_chart, compare_with_file});
     enable(timing.timeline().state().selection.has_value(), {export_selected_timings, export_selected_spans});
-    enable(!workspace.title().isEmpty(), {save_recording});
+    enable(!workspace.title().isEmpty(), {save, save_recording});
     enable(!workspace.origin().setup.input.empty(), {locate_input});
     enable(workspace.tasks().is_busy() || workspace.engine().is_working(), {stop});
     action(undo)->setText(("Undo " + points.history().undoText().toLower()).trimmed());

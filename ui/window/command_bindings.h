@@ -5,9 +5,9 @@
 namespace phaselens::ui {
 
 class Commands;
-class Autosaver;
 class ExperimentController;
 class PictureView;
+class SavePrompt;
 class TimingPanel;
 class Workspace;
 
@@ -15,7 +15,7 @@ class Workspace;
 struct Parts {
   const Commands& commands;
   Workspace& workspace;
-  Autosaver& autosaver;
+  SavePrompt& save_prompt;
   ExperimentController& experiments;
   PictureView& picture;
   TimingPanel& timing;

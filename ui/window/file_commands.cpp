@@ -1,8 +1,8 @@
 #include <QFileInfo>
 
+#include "core/formats/file_names.h"
 #include "ui/commands/commands.h"
 #include "ui/commands/dialogs.h"
-#include "ui/model/autosaver.h"
 #include "ui/model/experiment_controller.h"
 #include "ui/model/exports.h"
 #include "ui/model/opening.h"
@@ -11,6 +11,7 @@
 #include "ui/picture/picture_view.h"
 #include "ui/style/theme.h"
 #include "ui/window/command_bindings.h"
+#include "ui/window/save_prompt.h"
 
 namespace phaselens::ui {
 namespace {
@@ -34,7 +35,6 @@ class FileBinder : Parts {
     on(Command::open_folder, [=, *this] { ask_folder_to_open(window, "Open a folder of images", open); });
     on(Command::open_stream, [=, *this] { ask_address(window, open); });
     on(Command::open_sample, [*this] { open_sample(workspace); });
-    on(Command::recover, [=] { open(Autosaver::recovered_path()); });
     opens(Command::locate_input, {},
           [*this](const QString& path) { open_path(workspace, to_qt(workspace.origin().path), path); });
     opens(Command::load_queries, kTableFilter,
@@ -49,20 +49,21 @@ class FileBinder : Parts {
   }
 
   void bind_saving() const {
-    saves(commands[Command::save_recording], ".phaselens",
-          [*this](Workspace&, const QString& path) { autosaver.keep_in(path); });
-    saves(commands[Command::export_timings], "-timings.csv", export_timings);
-    saves(commands[Command::export_all_timings], "-runs.csv", export_all_timings);
-    saves(commands[Command::export_spans], "-spans.csv", export_spans);
-    saves(commands[Command::export_summary], "-summary.json", export_summary);
-    saves(commands[Command::export_report], "-report.html", export_report);
-    saves(commands[Command::export_trace], "-trace.json", export_trace);
-    saves(commands[Command::export_tracks], "-tracks.csv", export_tracks);
-    saves(commands[Command::export_queries], "-queries.csv", export_queries);
+    using enum FileFormat;
+    on(Command::save, [*this] { save_prompt.save(); });
+    on(Command::save_recording, [*this] { save_prompt.save_as(); });
+    saves_only(csv, Command::export_timings, "-timings.csv", export_timings);
+    saves_only(csv, Command::export_all_timings, "-runs.csv", export_all_timings);
+    saves_only(csv, Command::export_spans, "-spans.csv", export_spans);
+    saves_only(json, Command::export_summary, "-summary.json", export_summary);
+    saves_only(html, Command::export_report, "-report.html", export_report);
+    saves_only(json, Command::export_trace, "-trace.json", export_trace);
+    saves_only(csv, Command::export_tracks, "-tracks.csv", export_tracks);
+    saves_only(csv, Command::export_queries, "-queries.csv", export_queries);
     saves(commands[Command::export_video], "-overlaid.mp4", export_video);
     for (const auto& [command, writer] : {std::pair{Command::export_selected_timings, &export_timings_in},
                                           {Command::export_selected_spans, &export_spans_in}}) {
-      saves(commands[command], "-range.csv", [*this, write = writer](Workspace&, const QString& path) {
+      saves_only(csv, command, "-range.csv", [*this, write = writer](Workspace&, const QString& path) {
         if (const auto& times = timing.timeline().state().selection)
           write(workspace, path, {times->start, times->end});
       });
@@ -114,6 +115,19 @@ class FileBinder : Parts {
     QObject::connect(action, &QAction::triggered, &window, [=, *this] {
       ask_file_to_save(window, action->iconText(), suggest(ending),
                        [*this, write](const QString& path) { write(workspace, path); });
+    });
+  }
+
+  // For an export that has one format, whatever the name.
+  void saves_only(FileFormat format, Command command, const QString& ending,
+                  const std::function<void(Workspace&, const QString&)>& write) const {
+    saves(commands[command], ending, [format, write](Workspace& own, const QString& path) {
+      try {
+        require_ending_suits(path.toStdString(), format);
+        write(own, path);
+      } catch (const Error& error) {
+        emit own.message(Severity::error, QString::fromUtf8(error.what()));
+      }
     });
   }
 

@@ -64,11 +64,12 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
                                                    make_recent_files_menu(workspace, *this));
   build_toolbar();
   build_panels();
-  bind_commands({commands_, workspace, autosaver_, experiments_, *picture_, *timing_, *this});
+  bind_commands({commands_, workspace, save_prompt_, experiments_, *picture_, *timing_, *this});
   bind_window_commands();
+  bind_recovery();
 
   connect(&workspace, &Workspace::clip_changed, this, &MainWindow::show_title);
-  connect(&autosaver_, &Autosaver::path_changed, this, &MainWindow::show_title);
+  connect(&autosaver_, &Autosaver::changed, this, &MainWindow::show_title);
   connect(&workspace, &Workspace::clip_changed, this, [this] {
     wants_start_page_ = false;
     arrange();
@@ -86,19 +87,31 @@ MainWindow::~MainWindow() {
   delete centralWidget();
 }
 
-void MainWindow::offer_recovery() {
-  if (Autosaver::take_leftover())
-    banner_->offer("PhaseLens did not close properly last time, but your work was kept.",
-                   *commands_[Command::recover]);
-  commands_[Command::recover]->setEnabled(QFileInfo::exists(Autosaver::recovered_path()));
+void MainWindow::bind_recovery() {
+  QAction* recover = commands_[Command::recover];
+  recover->setEnabled(false);
+  connect(recover, &QAction::triggered, this, [this] { open_path(workspace_, recoverable_path_); });
+  connect(&autosaver_.files(), &WorkFiles::private_files_changed, this, [this] { find_recoverable(false); });
+}
+
+void MainWindow::find_recoverable(bool offers_it) {
+  autosaver_.files().find_recoverable([this, offers_it](const Recoverable& found) {
+    recoverable_path_ = found.path;
+    commands_[Command::recover]->setEnabled(!found.path.isEmpty());
+    if (offers_it && found.is_from_crash)
+      banner_->offer("PhaseLens did not close properly, but your work was kept.",
+                     *commands_[Command::recover]);
+  });
 }
 
 void MainWindow::show_title() {
   const QString kept_in = QFileInfo(autosaver_.path()).fileName();
+  // Qt shows the mark of unsaved work in place of [*].
   setWindowTitle(workspace_.title().isEmpty()
                      ? "PhaseLens"
-                     : workspace_.title() + (kept_in.isEmpty() ? "" : ", saving to " + kept_in) +
+                     : workspace_.title() + "[*]" + (kept_in.isEmpty() ? "" : ", saving to " + kept_in) +
                            " – PhaseLens");
+  setWindowModified(autosaver_.is_modified());
 }
 
 void MainWindow::arrange() {
@@ -252,7 +265,17 @@ void MainWindow::dropEvent(QDropEvent* event) {
   event->acceptProposedAction();
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!std::exchange(may_close_, false) && (autosaver_.is_modified() || autosaver_.is_kept())) {
+    event->ignore();
+    // Saving would wait its turn behind them.
+    if (autosaver_.is_kept()) workspace_.tasks().cancel();
+    save_prompt_.confirm([this] {
+      may_close_ = true;
+      close();
+    });
+    return;
+  }
   save_layout();
   workspace_.player().set_playing(false);
   workspace_.engine().cancel();

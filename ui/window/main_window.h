@@ -7,6 +7,7 @@
 #include "ui/commands/commands.h"
 #include "ui/model/autosaver.h"
 #include "ui/model/experiment_controller.h"
+#include "ui/window/save_prompt.h"
 
 namespace phaselens::ui {
 
@@ -23,7 +24,7 @@ class MainWindow : public QMainWindow {
 
   Autosaver& autosaver() { return autosaver_; }
   // If a crash has left work behind.
-  void offer_recovery();
+  void offer_recovery() { find_recoverable(true); }
 
   const Commands& commands() const { return commands_; }
   PictureView& picture() const { return *picture_; }
@@ -37,6 +38,8 @@ class MainWindow : public QMainWindow {
   void build_toolbar();
   void build_panels();
   void bind_window_commands();
+  void bind_recovery();
+  void find_recoverable(bool offers_it);
   void restore_layout();
   void save_layout() const;
   void set_dark(bool dark);
@@ -46,6 +49,9 @@ class MainWindow : public QMainWindow {
 
   Workspace& workspace_;
   Autosaver autosaver_{workspace_};
+  SavePrompt save_prompt_{workspace_, autosaver_, *this};
+  QString recoverable_path_;
+  bool may_close_ = false;
   ExperimentController experiments_{workspace_};
   Commands commands_;
   QStackedWidget* centre_ = new QStackedWidget;

@@ -3,8 +3,8 @@
 #include <QDir>
 #include <QSettings>
 
-#include "ui/model/autosaver.h"
 #include "ui/model/opening.h"
+#include "ui/model/recovery.h"
 
 namespace phaselens::ui {
 namespace {
@@ -17,7 +17,7 @@ QString path_to_remember(const Workspace& workspace) {
   const bool is_clip = workspace.origin().path.empty() && workspace.clip();
   if (is_clip && workspace.clip()->info().is_live) return {};
   const auto path = QString::fromStdString(is_clip ? workspace.clip()->info().path : workspace.origin().path);
-  if (path.isEmpty() || path.startsWith(sample_folder()) || path == Autosaver::recovered_path()) return {};
+  if (path.isEmpty() || path.startsWith(sample_folder()) || is_private_path(path)) return {};
   return QDir::cleanPath(QFileInfo(path).absoluteFilePath());
 }
 

@@ -1,0 +1,136 @@
+#include <QApplication>
+#include <QTest>
+#include <filesystem>
+
+#include "core/formats/npy.h"
+#include "core/profile/fragment.h"
+#include "tests/support/expect_error.h"
+#include "tests/support/process.h"
+#include "tests/ui/window_fixture.h"
+
+namespace phaselens::test {
+namespace {
+
+class UnsavedWork : public Window {
+ protected:
+  void add_a_point() {
+    workspace_.add_points({{0, 100, 100}});
+    settle();
+  }
+
+  void answer(QMessageBox::StandardButton button) {
+    ASSERT_TRUE(eventually([&] { return answer_prompt(button); }));
+  }
+
+  void start_opening(const std::string& path) { ui::open_path(workspace_, QString::fromStdString(path)); }
+
+  void record_four_points() const {
+    ASSERT_EQ(run_phaselens({"track", video_, "--grid", "2", "--device", "cpu", "--record", saved_}).status,
+              0);
+  }
+
+  const std::string other_ = write_clip(folder_ / "other.mp4", {{64, 48}}, 3);
+  const std::string saved_ = folder_ / "work.phaselens";
+};
+
+TEST_F(UnsavedWork, IsMarkedAndAskedAboutAndCanBeRecoveredAfterDiscard) {
+  EXPECT_FALSE(window_.isWindowModified());
+  add_a_point();
+  EXPECT_TRUE(window_.isWindowModified());
+  workspace_.points().history().undo();
+  EXPECT_FALSE(window_.isWindowModified());
+  workspace_.points().history().redo();
+
+  start_opening(other_);
+  answer(QMessageBox::Cancel);
+  EXPECT_FALSE(window_.close());
+  answer(QMessageBox::Cancel);
+  EXPECT_TRUE(window_.isVisible());
+  EXPECT_EQ(points().size(), 1U);
+
+  start_opening(other_);
+  answer(QMessageBox::Discard);
+  EXPECT_EQ(workspace_.title(), "other.mp4");
+  EXPECT_FALSE(window_.isWindowModified());
+  recover();
+  EXPECT_EQ(workspace_.title(), "clip.mp4, recovered");
+  EXPECT_EQ(points().size(), 1U);
+  EXPECT_TRUE(window_.isWindowModified());
+}
+
+TEST_F(UnsavedWork, AReopenedRecordingChangesOnlyWhenItIsSaved) {
+  record_four_points();
+  const std::string before = read_file(saved_);
+  open(saved_);
+  EXPECT_FALSE(window_.isWindowModified());
+  add_a_point();
+  window_.close();
+  EXPECT_TRUE(read_file(saved_) == before);
+  answer(QMessageBox::Save);
+  ASSERT_TRUE(eventually([&] { return !window_.isVisible(); }));
+  EXPECT_EQ(open_recording(saved_).queries.size(), 5U);
+}
+
+TEST_F(UnsavedWork, SavingSparesARecordingThatHasChangedSinceItWasOpened) {
+  record_four_points();
+  open(saved_);
+  add_a_point();
+  record_four_points();
+  const std::string newer = read_file(saved_);
+  start_opening(other_);
+  answer(QMessageBox::Save);
+  answer(QMessageBox::Cancel);
+  EXPECT_TRUE(mentions(text_of("message"), {"work.phaselens", "has changed"}));
+  EXPECT_TRUE(window_.isWindowModified());
+  EXPECT_EQ(points().size(), 5U);
+  EXPECT_TRUE(read_file(saved_) == newer);
+}
+
+TEST_F(UnsavedWork, AStoppedRunIsAFragmentOnShowAndOnDisk) {
+  choose_file("Ctrl+S", saved_);
+  workspace_.add_points(grid_anchors({0, 0, 320, 240}, 60, 0));
+  ASSERT_TRUE(eventually([&] { return !workspace_.log().shown()->timings.empty(); }));
+  workspace_.cancel();
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_TRUE(mentions(text_of("verdict"), {"fragment"}));
+    choose_file("Ctrl+J", folder_ / (std::to_string(round) + ".json"));
+    EXPECT_TRUE(mentions(read_file(folder_ / (std::to_string(round) + ".json")), {R"("complete": false)"}));
+    open(saved_);
+  }
+  workspace_.points().remove_all();
+  add_a_point();
+  open(other_);
+  EXPECT_FALSE(is_fragment(open_recording(saved_).runs.back().profile.caveats));
+}
+
+TEST_F(UnsavedWork, AnExportRefusesAnEndingOfAnotherFormat) {
+  add_a_point();
+  choose_file("Ctrl+E", folder_ / "timings.npz");
+  EXPECT_TRUE(mentions(text_of("message"), {"timings.npz", "End the name in .csv"}));
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "timings.npz"));
+}
+
+TEST_F(Window, ANewPictureDoesNotInheritTheOldOnesPartnerFiles) {
+  const std::vector<float> ones(320 * 240, 1);
+  const std::string bytes(reinterpret_cast<const char*>(ones.data()), 4 * ones.size());
+  const std::string map = folder_.write("map.npy", npy_header({240, 320}) + bytes);
+  const std::string first = folder_ / "first.png";
+  ffmpeg("-i {} -frames:v 1 {} -frames:v 1 -vf hflip {}", {video_, first, folder_ / "second.png"});
+  open(first);
+  workspace_.set_stage({settings_of("depth").set("sparse", map).set("truth", map), true});
+  workspace_.set_stage({settings_of("filter").set("guide", first).set("values", "scores.onnx"), false});
+  workspace_.set_stage({settings_of("sparse").set("mask", map).set("weights", "weights.npy"), false});
+  const auto stage = [&](const char* id) { return workspace_.stage(workspace_.registry().get(id).spec); };
+  open(first);
+  EXPECT_EQ(stage("depth").settings.text("truth"), map);
+
+  open(folder_ / "second.png");
+  EXPECT_FALSE(stage("depth").is_on);
+  EXPECT_TRUE(mentions(text_of("message"), {"is off", "Sparse, Truth"}));
+  EXPECT_EQ(stage("depth").settings, settings_of("depth"));
+  EXPECT_EQ(stage("filter").settings, settings_of("filter").set("values", "scores.onnx"));
+  EXPECT_EQ(stage("sparse").settings, settings_of("sparse").set("weights", "weights.npy"));
+}
+
+}  // namespace
+}  // namespace phaselens::test
