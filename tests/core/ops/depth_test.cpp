@@ -75,10 +75,13 @@ TEST_P(Depth, MeetsItsTargetsOnRealData) {
     EXPECT_LE(score.mae_mm, mae_mm);
   };
   expect_within(score_on("kitti", kFast), 1247, 294);
-  expect_within(score_on("kitti", guided()), 1130, 265);
+  for (const char* set : {"kitti", "kitti_more"}) {
+    const DepthScore fast = score_on(set, kFast);
+    expect_within(score_on(set, guided()), 0.97 * fast.rmse_mm, 0.95 * fast.mae_mm);
+  }
   expect_within(score_on("indoor", kFast), 954, 365);
   const DepthScore indoor = score_on("indoor", guided());
-  expect_within(indoor, 300, 106);
+  expect_within(indoor, 295, 95);
   if (backend_->info().has_queues()) return;
   EXPECT_GT(score_on("indoor", guided(), true).rmse_mm, 1.1 * indoor.rmse_mm);
   EXPECT_GT(score_on("indoor", DepthJob{.propagation_steps = 0}).rmse_mm, indoor.rmse_mm);

@@ -81,7 +81,9 @@ std::vector<FillLevel> fill_levels(Size picture) {
 std::size_t pyramid_size(Size picture) { return fill_levels(picture).back().offset + std::size_t{1}; }
 
 int dilation_for(int step, const DepthPlan& plan) {
-  return std::max(1, static_cast<int>(std::lround(0.4F * plan.spacing / (1 << step % 3))));
+  // In a scan, the first step reaches past the next line.
+  const float reach = plan.is_scanned != 0 ? 1.25F : 0.4F;
+  return std::max(1, static_cast<int>(std::lround(reach * plan.spacing / (1 << step % 3))));
 }
 
 }  // namespace phaselens

@@ -99,8 +99,7 @@ PORTABLE_FN Cover add_cover(Cover cover, Neighbour other) {
 PORTABLE_FN float sample_trust(Cover cover, DepthPlan plan) {
   const float between = greater(lesser(cover.above, cover.below), lesser(cover.left, cover.right)) / 0.11f;
   const float beside = greater(cover.left, cover.right) / 3.0f;
-  return plan.is_scanned ? 0.001f + 1.0f / (1.0f + between * between * between * between + beside * beside)
-                         : 1.0f;
+  return plan.is_scanned ? 0.001f + 1.0f / (1.0f + between * between + beside * beside) : 1.0f;
 }
 
 // The normal equations of a plane through the sample.

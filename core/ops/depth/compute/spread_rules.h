@@ -49,9 +49,11 @@ PORTABLE_FN float local_spacing(float gap, DepthPlan plan) {
 // 1 at a LiDAR's spacing. The sparser the samples, the more the picture has to say.
 PORTABLE_FN float sparseness(float spacing) { return lesser(spacing, 25.0f) * 0.25f; }
 
-// Small steps are mostly noise and texture.
+// Small steps are mostly noise and texture. A scanner sits apart from the camera, so its edges are not quite
+// the picture's.
 PORTABLE_FN float edge_cost(float contrast, float spacing, DepthPlan plan) {
-  const float strength = 0.009f * plan.edge_weight * contrast * contrast / (contrast + 14.0f);
+  const float strength =
+      (plan.is_scanned ? 0.0045f : 0.009f) * plan.edge_weight * contrast * contrast / (contrast + 14.0f);
   return strength * sparseness(spacing) * sparseness(spacing);
 }
 
@@ -102,9 +104,12 @@ PORTABLE_FN DepthEstimate estimate_depth(MixedDepth mixed, float anchor, float g
   const float depth = mixed.depth;
   const float spread = mixed.spread;
   const float doubt = spread / (spread + 0.005f);
+  // Nothing tells where a scan's edge lies between two samples, so there the mean of both sides risks the
+  // least. The square spares slopes, which raise a little doubt too.
+  const float looseness = plan.is_scanned ? 0.9f * doubt * doubt : 0.56f * doubt;
   const int is_held = (anchor > 0.0f) & ((plan.is_scanned == 0) | (fabs(anchor - depth) < 0.05f * depth));
   const DepthEstimate estimate = {is_held ? anchor : depth, doubt,
-                                  is_held ? 0.0f : 0.56f * doubt * sparseness(local_spacing(gap, plan)),
+                                  is_held ? 0.0f : looseness * sparseness(local_spacing(gap, plan)),
                                   is_held ? 1.0f : nearness(gap, plan.spacing) * 0.015f / (spread + 0.015f)};
   return estimate;
 }
