@@ -11,6 +11,8 @@ target_include_directories(phaselens_openexr SYSTEM INTERFACE ${OPENEXR_INCLUDE_
 target_link_libraries(phaselens_openexr INTERFACE ${OPENEXR_LINK_LIBRARIES})
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
+pkg_check_modules(HEIF REQUIRED IMPORTED_TARGET GLOBAL libheif)
+pkg_check_modules(FILE_FORMATS REQUIRED IMPORTED_TARGET GLOBAL libzip yaml-cpp liblzf)
 
 # What the self-test may use: no FFmpeg, no OpenCV, and no file formats.
 phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp selftest/*.cpp)
@@ -24,12 +26,12 @@ target_link_libraries(phaselens_core PUBLIC fmt::fmt Threads::Threads)
 phaselens_sources(sources formats/*.cpp)
 add_library(phaselens_formats STATIC ${sources})
 target_link_libraries(phaselens_formats PUBLIC phaselens_core PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB
-  ICU::i18n ICU::uc)
+  ICU::i18n ICU::uc PkgConfig::FILE_FORMATS)
 
 phaselens_sources(sources media/*.cpp)
 add_library(phaselens_media STATIC ${sources})
 target_link_libraries(phaselens_media PUBLIC phaselens_formats PRIVATE PkgConfig::FFMPEG ZLIB::ZLIB phaselens_opencv
-  TIFF::TIFF phaselens_openexr)
+  TIFF::TIFF phaselens_openexr PkgConfig::HEIF)
 
 # Settings as a recording holds them. The GPU kit links these, and no other task.
 set(setup_sources ops/sparse/task/sparse_spec.cpp run/registry.cpp run/saved_setup.cpp run/setup.cpp)
@@ -60,6 +62,6 @@ set_source_files_properties(ops/track/task/track_drawing.cpp PROPERTIES COMPILE_
 if(PHASELENS_SANITIZER STREQUAL address)
   # The fuzzer steers by what these do.
   target_compile_options(phaselens_formats PRIVATE -fsanitize=fuzzer-no-link)
-  phaselens_sources(parsers profile/*.cpp media/*depth*.cpp media/npy_clip.cpp media/tiff_file.cpp ops/*/task/*_csv.cpp)
+  phaselens_sources(parsers profile/*.cpp media/*depth*.cpp media/npy_clip.cpp media/tiff_*.cpp ops/*/task/*_csv.cpp)
   set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()

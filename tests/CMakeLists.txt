@@ -46,7 +46,7 @@ list(FILTER sources EXCLUDE REGEX ^cuda/standin/)
 phaselens_add_tests(phaselens-tests ${sources})
 add_dependencies(phaselens-tests phaselens-standin phaselens-selftest-standin phaselens-gpu-kit phaselens-gpu-kit-standin)
 target_link_libraries(phaselens-tests PRIVATE phaselens_kit phaselens_fuzz GTest::gtest_main rapidcheck opencv_imgproc opencv_core
-  TIFF::TIFF phaselens_openexr)
+  TIFF::TIFF phaselens_openexr PkgConfig::HEIF)
 
 add_library(nvidia-ml SHARED nvidia_tools_stub/stub.cpp)
 set_target_properties(nvidia-ml PROPERTIES SOVERSION 1)

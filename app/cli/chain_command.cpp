@@ -1,6 +1,5 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
-#include "core/formats/points_csv.h"
 #include "core/formats/text_report.h"
 
 namespace phaselens {
@@ -29,8 +28,9 @@ void run_study(PipelineCommand& command, const PipelineFlags& flags, const Stage
 std::vector<Query> read_points(PipelineCommand& command, const StageFlags& stage) {
   const ScopedSpan span(command.recorder(), {Phase::setup, Label(stage.own.spec.id), "read points"});
   const FrameRange frames = command.setup().frames;
-  return stage.points.grid > 0 ? grid_queries(command.clip().size, stage.points.grid, frames.begin)
-                               : read_queries_csv(stage.points.queries, command.clip(), frames);
+  return stage.points.grid > 0
+             ? grid_queries(command.clip().size, stage.points.grid, frames.begin)
+             : reported(read_queries(stage.points.queries, command.clip(), frames, stage.points.reading));
 }
 
 }  // namespace
@@ -59,7 +59,8 @@ void chain_command(Runner& runner, const PipelineFlags& flags, std::span<const S
   }
   if (with_points != nullptr) {
     setup.queries = read_points(command, *with_points);
-    run_with_points(command, with_points->settings, with_points->points.truth, with_points->out);
+    run_with_points(command, with_points->settings, with_points->points.truth, with_points->out,
+                    with_points->points.reading);
   } else if (command.run(stages.back().own.spec.title)) {
     command.finish();
   }

@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "app/cli/shared_flags.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/formats/foreign_format.h"
+#include "core/formats/input_file.h"
 
 namespace phaselens {
 namespace {
@@ -20,14 +25,60 @@ void choose_model_method(const CLI::App& command, Settings& settings) {
   settings.set("method", "model");
 }
 
+// Flags that were given stand.
+void take_found_inputs(const CLI::App& command, StageFlags& stage, PipelineFlags& flags) {
+  if (stage.found_at.empty()) throw CLI::RequiredError("A folder, or " + stage.own.input_flag + ',');
+  if (!std::filesystem::exists(stage.found_at)) require_readable_file(stage.found_at);
+  const std::optional<FoundInputs> found = stage.own.find_inputs(stage.found_at, true);
+  flags.input = found ? found->input : stage.found_at;
+  if (!found && stage.settings.files().empty()) {
+    refuse_if_foreign(stage.found_at, "Save what it holds as a folder of files.");
+    throw Error(fmt::format(
+        "{0}: no {1} was found there. Name each input with its flag; 'phaselens {1} --help' lists them.",
+        stage.found_at, stage.own.spec.id));
+  }
+  if (!found) return;
+  flags.found = found->description;
+  flags.input_is_depth = found->is_depth;
+  for (const Parameter& parameter : stage.own.spec.parameters) {
+    const std::string& value = found->settings.text(parameter.name);
+    if (command.count("--" + parameter.name) == 0) {
+      stage.settings.set(parameter.name, value);
+    } else if (value != parameter.default_value && value != stage.settings.text(parameter.name)) {
+      flags.found += fmt::format("; but --{} is as given", parameter.name);
+    }
+  }
+}
+
 void add_points(CLI::App& command, PointFlags& flags) {
   CLI::App& points = *command.add_option_group("Points");
-  points.add_option("--queries", flags.queries, "The points: id, frame, x, y")->type_name("CSV");
+  points
+      .add_option("--queries", flags.queries,
+                  "The points: a table with x and y, and perhaps id and frame; or .npy or .npz")
+      ->type_name("FILE");
   points.add_option("--grid", flags.grid, "N x N points on the first frame")
       ->check(CLI::Range(1, 1000))
       ->option_text("N");
   points.require_option(1);
-  command.add_option("--truth", flags.truth, "Scores the tracks against these")->type_name("CSV");
+  command.add_option("--truth", flags.truth, "Scores the tracks against these")->type_name("FILE");
+  command
+      .add_option_function<std::string>(
+          "--point-order",
+          [&](const std::string& order) {
+            flags.reading.order = order == "txy" ? PointOrder::txy : PointOrder::tyx;
+          },
+          "The columns of an array of queries: txy as in CoTracker, or tyx as in TAPIR")
+      ->check(CLI::IsMember({"txy", "tyx"}))
+      ->option_text("txy|tyx");
+  command
+      .add_option_function<std::string>(
+          "--point-units",
+          [&](const std::string& units) {
+            flags.reading.units = units == "pixels" ? PointUnits::pixels : PointUnits::fractions;
+          },
+          "What the files' x and y are in; fractions run from 0 to 1 across the picture")
+      ->check(CLI::IsMember({"pixels", "fractions"}))
+      ->option_text("pixels|fractions");
 }
 
 void add_studies(CLI::App& command, StageFlags& stage) {
@@ -66,8 +117,17 @@ void ChainParser::add_command(CLI::App& parser, const Operator& own, bool takes_
         ->required()
         ->type_name("PATH");
   }
-  if (takes_input)
-    command.add_option(own.input_flag, flags_.input, kInputHelp)->required()->type_name("INPUT");
+  if (takes_input) {
+    CLI::Option* input = command.add_option(own.input_flag, flags_.input, kInputHelp)->type_name("INPUT");
+    input->required(own.find_inputs == nullptr);
+    if (own.find_inputs != nullptr) {
+      command
+          .add_option("path", stage.found_at,
+                      "A recording's folder, or one of its files. The rest is found from there")
+          ->type_name("FOLDER")
+          ->excludes(input);
+    }
+  }
   if (own.reads_points) add_points(command, stage.points);
   add_settings(command, stage.settings, own.leading_setting);
   command.add_option("--out", stage.out, own.out_help)->type_name("PATH");
@@ -84,6 +144,8 @@ void ChainParser::add_command(CLI::App& parser, const Operator& own, bool takes_
 }
 
 void ChainParser::take(const CLI::App& command, StageFlags& stage) {
+  if (chain_.empty() && stage.own.find_inputs != nullptr && command.count(stage.own.input_flag) == 0)
+    take_found_inputs(command, stage, flags_);
   choose_model_method(command, stage.settings);
   for (const CLI::Option* flag : command.get_options()) {
     if (flag->get_group() != kPipelineGroup || flag->count() == 0) continue;

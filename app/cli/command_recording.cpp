@@ -19,8 +19,9 @@ CommandRecording::CommandRecording(const std::string& path, std::vector<std::str
   writer_.write_now();
 }
 
-void CommandRecording::start(const std::string& input, const Setup& setup, int repeat) {
-  SavedSetup saved = save_setup(input, setup);
+void CommandRecording::start(const Clip& input, const Setup& setup, int repeat) {
+  SavedSetup saved = save_setup(input.info().path, setup);
+  saved.frame_seconds = input.frame_seconds();
   saved.add_files(sources_);
   saved.repeat = repeat;
   writer_.set_setup(std::move(saved));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/recording/recording_writer.h"
+#include "core/media/clip.h"
 #include "core/run/saved_setup.h"
 
 namespace phaselens {
@@ -14,7 +15,7 @@ class CommandRecording {
   // recorder must last until the end.
   CommandRecording(const std::string& path, std::vector<std::string> sources, const Recorder& recorder);
 
-  void start(const std::string& input, const Setup& setup, int repeat);
+  void start(const Clip& input, const Setup& setup, int repeat);
   void add(int query, int frame, const TrackSample& sample);
   void throw_if_failed() {
     if (has_failed_) close_as_fragment();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "app/cli/pipeline_command.h"
+#include "app/cli/terminal.h"
+#include "core/formats/point_files.h"
 #include "core/media/sample_files.h"
 
 namespace phaselens {
@@ -20,6 +22,7 @@ struct PointFlags {
   std::string queries;
   int grid = 0;
   std::string truth;
+  PointReading reading;
 };
 
 struct StageFlags {
@@ -28,6 +31,8 @@ struct StageFlags {
   std::string out = {};
   std::string study = {};
   PointFlags points = {};
+  // Where the operator is to find its inputs.
+  std::string found_at = {};
 };
 
 // Each stage after the first reads the result of the one before.
@@ -36,7 +41,18 @@ void chain_command(Runner& runner, const PipelineFlags& flags, std::span<const S
 // Runs a setup that has its points, and writes, scores and reports their samples. `settings` are those of the
 // stage that reads them.
 void run_with_points(PipelineCommand& command, const Settings& settings, const std::string& truth_path,
-                     const std::string& out_path);
+                     const std::string& out_path, PointReading reading = {});
+
+// Prints what was skipped and what was guessed, and gives the points.
+template <class Point>
+std::vector<Point> reported(PointFile<Point> file) {
+  for (const std::string& note : file.notes) print_warning(note);
+  for (const auto& [cause, answers] : file.doubts) {
+    print_warning(cause + ". They are read as " + answers[0].title + "; say so with " + answers[0].flag +
+                  ". For " + answers[1].title + ", give " + answers[1].flag + '.');
+  }
+  return std::move(file.points);
+}
 
 struct RerunFlags {
   std::string recording;

@@ -44,10 +44,11 @@ std::optional<FrameRange> parse_frame_range(std::string_view text) {
 }
 
 std::shared_ptr<const Clip> open_with_progress(const std::string& path, const std::stop_token& stop,
-                                               const LiveLimits& live) {
+                                               OpenOptions options) {
   ProgressLine progress("Counting frames");
-  return open_clip(
-      path, {.stop = stop, .on_progress = [&](double fraction) { progress.show(fraction); }, .live = live});
+  options.stop = stop;
+  options.on_progress = [&](double fraction) { progress.show(fraction); };
+  return open_clip(path, options);
 }
 
 PipelineCommand::PipelineCommand(Runner& runner, const PipelineFlags& flags,
@@ -71,7 +72,10 @@ PipelineCommand::PipelineCommand(Runner& runner, const PipelineFlags& flags,
   if (!flags.summary.empty()) summary_.emplace(flags.summary);
   {
     const ScopedSpan span(recorder_, {Phase::setup, "input", "open and index"});
-    clip_ = open_with_progress(flags.input, flags.stop, flags.live);
+    clip_ = open_with_progress(flags.input, flags.stop,
+                               {.live = flags.live,
+                                .grey_range = {flags.settings.real("black"), flags.settings.real("white")},
+                                .is_depth = flags.input_is_depth});
   }
   require_distinct(outputs_, clip_->files());
   if (clip().is_live && (!flags.render.empty() || flags.repeat > 1 || flags.try_fixes)) {
@@ -101,7 +105,7 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
   };
   const auto prepare = [this](const std::vector<std::string>& files, const std::vector<Pass>& /*passes*/) {
     require_distinct(outputs_, files);
-    if (recording_) recording_->start(clip().path, setup_, flags_.repeat);
+    if (recording_) recording_->start(*clip_, setup_, flags_.repeat);
   };
   ProgressLine progress(progress_label);
   const auto show_step = [&](std::int64_t done, std::int64_t total) {
@@ -179,9 +183,12 @@ void PipelineCommand::finish(const std::string& own_lines) {
   }
   if (video_) render();
   for (const std::string& warning : clip_->warnings()) print_warning(warning);
+  std::string reading = flags_.found.empty() ? "" : fmt::format("Found    {}\n", flags_.found);
+  if (const std::optional<GreyRange> range = clip_->grey_range())
+    reading += fmt::format("Grey     {}; --black and --white set that\n", describe_range(*range));
   const bool is_piped = std::ranges::count(outputs_, kStandardOutput) > 0;
   print_text(fmt::format("Input    {}: {}x{}, {}\n{}{}{}", clip().path, clip().size.width, clip().size.height,
-                         length, own_lines, text_report(summary), tried.text),
+                         length, reading + own_lines, text_report(summary), tried.text),
              is_piped ? stderr : stdout);
 }
 

@@ -11,6 +11,9 @@ namespace phaselens {
 // What every command that runs a pipeline takes. Empty paths mean no such output.
 struct PipelineFlags {
   std::string input;
+  // Where the input was found from a path that the user gave: what else was, and whether it is depth itself.
+  std::string found;
+  bool input_is_depth = false;
   std::string device = "auto";
   std::string frames;
   int repeat = 1;
@@ -32,7 +35,7 @@ std::optional<FrameRange> parse_frame_range(std::string_view text);
 
 // Opens a clip with a progress line.
 std::shared_ptr<const Clip> open_with_progress(const std::string& path, const std::stop_token& stop,
-                                               const LiveLimits& live = {});
+                                               OpenOptions options = {});
 
 // The shared course of such a command. The clock starts on construction, so start-up is in the first step.
 class PipelineCommand {

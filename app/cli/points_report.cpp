@@ -22,7 +22,7 @@ double visible_percent(const std::vector<Track>& tracks, FrameRange frames) {
 }  // namespace
 
 void run_with_points(PipelineCommand& command, const Settings& settings, const std::string& truth_path,
-                     const std::string& out_path) {
+                     const std::string& out_path, PointReading reading) {
   const ClipInfo& clip = command.clip();
   std::optional<OutputFile> out;
   require_ending_suits(out_path, FileFormat::csv);
@@ -30,7 +30,7 @@ void run_with_points(PipelineCommand& command, const Settings& settings, const s
   std::vector<NamedTrack> truth;
   if (!truth_path.empty()) {
     const ScopedSpan span(command.recorder(), {Phase::setup, Label(settings.spec().id), "read truth"});
-    truth = read_tracks_csv(truth_path, clip);
+    truth = reported(read_tracks(truth_path, clip, reading));
   }
   const std::vector<Query>& queries = command.setup().queries;
   const std::vector<Track>& tracks = command.tracks();
@@ -54,7 +54,8 @@ void run_with_points(PipelineCommand& command, const Settings& settings, const s
     write_tracks_csv(*out, queries, results,
                      clip.is_live ? TrackColumn()
                                   : read_under_points(command.runner(), command.input(), command.setup(),
-                                                      results, {command.stop()}));
+                                                      results, {command.stop()}),
+                     command.input().frame_seconds());
     out->commit();
   }
   command.finish();

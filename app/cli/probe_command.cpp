@@ -7,8 +7,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/input_file.h"
-#include "core/formats/velodyne.h"
-#include "core/media/depth_file.h"
+#include "core/formats/scan_projection.h"
+#include "core/media/depth_scale.h"
 #include "core/ops/depth/task/depth_json.h"
 
 namespace phaselens {
@@ -22,7 +22,7 @@ void print_clip(const ClipInfo& info) {
 }
 
 // A scan has no size of its own: that is its picture's.
-DepthMap read_scan(const std::string& path, const std::stop_token& stop) {
+DepthMap read_scan_as_depth(const std::string& path, const std::stop_token& stop) {
   require_readable_file(path);
   const std::string calibration = find_calibration_for(path);
   const std::string picture = find_picture_for(path);
@@ -31,7 +31,7 @@ DepthMap read_scan(const std::string& path, const std::stop_token& stop) {
   if (!size && !calibration.empty()) size = read_calibration(calibration, camera_of(picture)).picture_size;
   if (!size || calibration.empty()) {
     throw Error(
-        fmt::format("{0}: a Velodyne scan becomes depth only with its calibration and its picture. Put "
+        fmt::format("{0}: a scan becomes depth only with its calibration and its picture. Put "
                     "{1}.txt and {1}.png beside it, or give them to the depth command.",
                     path, std::filesystem::path(path).stem().string()));
   }
@@ -40,9 +40,10 @@ DepthMap read_scan(const std::string& path, const std::stop_token& stop) {
 
 // Nothing for a picture or a video, unless a scale shows that depth was meant.
 std::optional<DepthMap> read_if_depth(const std::string& path, double scale, const std::stop_token& stop) {
-  if (is_velodyne_file(path)) return read_scan(path, stop);
+  if (is_scan_file(path)) return read_scan_as_depth(path, stop);
   try {
-    if (scale > 0 || count_depth_maps(path) == 1) return read_depth_file(path, scale);
+    const DepthStack stack(path);
+    if (scale > 0 || (stack.count() == 1 && stack.seconds().empty())) return stack.read(0, scale);
   } catch (const Error&) {
     if (scale > 0) throw;
   }
@@ -50,18 +51,25 @@ std::optional<DepthMap> read_if_depth(const std::string& path, double scale, con
 }
 
 void print_depth(const std::string& path, const DepthMap& first, double scale, bool json) {
-  const ClipInfo info{path, first.metres.size(), count_depth_maps(path)};
+  const std::optional<DepthStack> stack = is_scan_file(path) ? std::nullopt : std::optional(DepthStack(path));
+  const ClipInfo info{path, first.metres.size(), stack ? stack->count() : 1};
   DepthRange range = measure_range(first.metres);
-  for (int item = 1; item < info.frames; ++item)
-    range = combine(range, measure_range(read_depth_file(path, scale, item).metres));
+  std::size_t marked = first.marked_missing;
+  for (int item = 1; stack && item < info.frames; ++item) {
+    const DepthMap map = stack->read(item, scale);
+    range = combine(range, measure_range(map.metres));
+    marked += map.marked_missing;
+  }
   if (const std::string doubt = doubt_scale(path, first, scale > 0); !doubt.empty()) print_warning(doubt);
   if (json) {
-    fmt::print("{}", depth_json(info, first.scale, range));
+    fmt::print("{}", depth_json(info, first.scale, range, marked));
     return;
   }
   print_clip(info);
   fmt::print("scale   {} to the metre\nvalid   {}\n", first.scale,
              counted(static_cast<std::int64_t>(range.pixels), "pixel"));
+  if (marked > 0)
+    fmt::print("missing {} marked so, and left out\n", counted(static_cast<std::int64_t>(marked), "pixel"));
   if (range.pixels > 0) fmt::print("range   {:.5g} to {:.5g} m\n", range.nearest, range.farthest);
 }
 
@@ -75,6 +83,8 @@ void probe_command(const std::string& path, double depth_scale, bool json, const
   const std::shared_ptr<const Clip> clip = open_with_progress(path, stop);
   for (const std::string& warning : clip->warnings()) print_warning(warning);
   json ? fmt::print("{}", clip_json(clip->info())) : print_clip(clip->info());
+  if (const std::optional<GreyRange> range = clip->grey_range(); range && !json)
+    fmt::print("grey    {}\n", describe_range(*range));
 }
 
 }  // namespace phaselens

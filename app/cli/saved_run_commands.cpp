@@ -103,8 +103,10 @@ void export_command(const SavedRunFlags& flags) {
   std::deque<OutputFile> files;
   if (!flags.timings.empty()) write_timings_csv(files.emplace_back(flags.timings), runs, times);
   if (!flags.spans.empty()) write_spans_csv(files.emplace_back(flags.spans), runs, times);
-  if (!flags.tracks.empty())
-    write_tracks_csv(files.emplace_back(flags.tracks), recording.queries, pointers_to(recording.tracks));
+  if (!flags.tracks.empty()) {
+    write_tracks_csv(files.emplace_back(flags.tracks), recording.queries, pointers_to(recording.tracks), {},
+                     recording.setup.frame_seconds);
+  }
   if (!flags.trace.empty()) write_chrome_trace(files.emplace_back(flags.trace), chosen);
   if (!flags.html.empty()) files.emplace_back(flags.html).write(html_report(chosen, recording));
   for (OutputFile& file : files) file.commit();

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
-#include <map>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/input_file.h"
+#include "core/formats/named_numbers.h"
 
 namespace phaselens {
 namespace {
@@ -19,53 +19,46 @@ constexpr std::array<std::string_view, 2> kRawFiles{"calib_cam_to_cam.txt", "cal
 constexpr Matrix3x4 kIdentity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
 constexpr int kLeftColorCamera = 2;
 
-// The numbers that follow each name. Those before any name go under "".
 class Entries {
  public:
   explicit Entries(const std::string& path) : path_(path) {
-    for (const std::string& file : calibration_files(path)) add(read_text_file(file));
+    for (const std::string& file : calibration_files(path)) numbers_.merge(read_named_numbers(file));
   }
 
-  std::size_t count(const std::string& name) const {
-    return numbers_.contains(name) ? numbers_.at(name).size() : 0;
-  }
-
-  // The first of these names that is there; null if none is.
-  const std::vector<double>* find(std::initializer_list<std::string> names, std::size_t expected) const {
+  // The first of these names that is there, with any count of numbers; null if none is.
+  const std::vector<double>* find(std::initializer_list<std::string> names) const {
     for (const std::string& name : names) {
-      if (!numbers_.contains(name)) continue;
-      if (count(name) == expected) return &numbers_.at(name);
-      throw Error(fmt::format("{}: {} has {}, and needs {}. Check that the file is whole.", path_, name,
-                              counted(static_cast<int>(count(name)), "number"), expected));
+      if (const auto found = numbers_.find(to_lower(name)); found != numbers_.end()) return &found->second;
     }
     return nullptr;
   }
 
- private:
-  void add(std::string_view text) {
-    constexpr std::string_view kSeparators = " \t\r\n:,;=[]";
-    std::string name;
-    for (std::size_t at = 0; (at = text.find_first_not_of(kSeparators, at)) != std::string_view::npos;) {
-      const std::size_t end =
-          std::min(text.find_first_of(text[at] == '#' ? "\r\n" : kSeparators, at), text.size());
-      const std::string_view word = text.substr(at, end - at);
-      at = end;
-      if (const std::optional<double> number = parse_number(word)) {
-        numbers_[name].push_back(*number);
-      } else if (!word.starts_with('#')) {
-        name = word;
-      }
+  // Three rows may be written as four.
+  const std::vector<double>* find(std::initializer_list<std::string> names, std::size_t expected) const {
+    for (const std::string& name : names) {
+      const std::vector<double>* numbers = find({name});
+      if (numbers == nullptr) continue;
+      if (numbers->size() == expected || (expected >= 9 && numbers->size() == 16)) return numbers;
+      throw Error(fmt::format("{}: {} has {}, and needs {}. Check that the file is whole.", path_, name,
+                              counted(std::ssize(*numbers), "number"), expected));
     }
+    return nullptr;
   }
 
+  std::optional<double> number(std::initializer_list<std::string> names) const {
+    const std::vector<double>* numbers = find(names);
+    return numbers != nullptr && numbers->size() == 1 ? std::optional(numbers->front()) : std::nullopt;
+  }
+
+ private:
   const std::string& path_;
-  std::map<std::string, std::vector<double>> numbers_;
+  NamedNumbers numbers_;
 };
 
 Matrix3x4 to_matrix(const std::vector<double>& numbers) {
-  const std::size_t columns = numbers.size() / 3;
+  const std::size_t columns = numbers.size() == 9 ? 3 : 4;
   Matrix3x4 matrix{};
-  for (std::size_t i = 0; i < numbers.size(); ++i) matrix[i / columns * 4 + i % columns] = numbers[i];
+  for (std::size_t i = 0; i < 3 * columns; ++i) matrix[i / columns * 4 + i % columns] = numbers[i];
   return matrix;
 }
 
@@ -80,7 +73,10 @@ Matrix3x4 operator*(const Matrix3x4& second, const Matrix3x4& first) {
 }
 
 std::optional<Matrix3x4> lidar_to_camera(const Entries& entries) {
-  if (const auto* whole = entries.find({"Tr_velo_to_cam", "Tr_velo_cam", "Tr"}, 12)) return to_matrix(*whole);
+  if (const auto* whole = entries.find({"Tr_velo_to_cam", "Tr_velo_cam", "Tr", "lidar_to_camera"}, 12))
+    return to_matrix(*whole);
+  // In a stereo calibration, R and T lead from one camera to the other.
+  if (entries.find({"M2", "E", "F"}) != nullptr) return std::nullopt;
   const auto* rotation = entries.find({"R"}, 9);
   const auto* shift = entries.find({"T"}, 3);
   if (rotation == nullptr || shift == nullptr) return std::nullopt;
@@ -89,7 +85,79 @@ std::optional<Matrix3x4> lidar_to_camera(const Entries& entries) {
   return matrix;
 }
 
+Matrix3x4 to_matrix(const Intrinsics& lens) {
+  return {lens.focal_x, 0, lens.centre_x, 0, 0, lens.focal_y, lens.centre_y, 0, 0, 0, 1, 0};
+}
+
+// Which way round it is written shows in where its zeros are. Nothing for another matrix, such as a pose.
+std::optional<Matrix3x4> as_camera_matrix(std::vector<double> numbers) {
+  const std::size_t count = numbers.size();
+  if (count == 4) numbers = {numbers[0], 0, numbers[2], 0, numbers[1], numbers[3], 0, 0, 1};
+  if (count != 4 && count != 9 && count != 12 && count != 16) return std::nullopt;
+  const auto is_camera = [](const Matrix3x4& m) {
+    constexpr double kShortestFocalLength = 2;
+    return std::min(m[0], m[5]) > kShortestFocalLength && m[4] == 0 && m[8] == 0 && m[9] == 0 && m[10] == 1;
+  };
+  if (is_camera(to_matrix(numbers))) return to_matrix(numbers);
+  const std::size_t rows = count == 16 ? 4 : 3;
+  const std::size_t columns = numbers.size() / rows;
+  std::vector<double> by_rows(numbers.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) by_rows[i] = numbers[i % columns * rows + i / columns];
+  return is_camera(to_matrix(by_rows)) ? std::optional(to_matrix(by_rows)) : std::nullopt;
+}
+
+std::optional<Matrix3x4> find_projection(const Entries& entries, int camera) {
+  // A lone p2 is a distortion coefficient.
+  const std::string own = fmt::format("P{}", camera);
+  if (const auto* kitti =
+          entries.number({own}) ? nullptr : entries.find({own, fmt::format("P_rect_0{}", camera)}, 12))
+    return to_matrix(*kitti);
+  for (const char* name : {"", "camera_matrix", "cameraMatrix", "intrinsic_matrix", "intrinsicMatrix", "K",
+                           "cam_K", "mtx", "intrinsics", "intrinsic", "camera_intrinsics", "M1", "K1", "cam0",
+                           "projection_matrix", "P", "array"}) {
+    const std::vector<double>* numbers = entries.find({name});
+    if (const auto matrix = numbers != nullptr ? as_camera_matrix(*numbers) : std::nullopt) return matrix;
+  }
+  const std::optional<double> focal_x = entries.number({"fx", "Camera.fx", "Camera1.fx", "fl_x"});
+  const std::optional<double> focal_y = entries.number({"fy", "Camera.fy", "Camera1.fy", "fl_y"});
+  const std::optional<double> centre_x = entries.number({"cx", "Camera.cx", "Camera1.cx", "ppx"});
+  const std::optional<double> centre_y = entries.number({"cy", "Camera.cy", "Camera1.cy", "ppy"});
+  if (!focal_x || !focal_y || !centre_x || !centre_y) return std::nullopt;
+  return to_matrix(Intrinsics{*focal_x, *focal_y, *centre_x, *centre_y});
+}
+
+std::optional<Size> find_size(const Entries& entries, int camera) {
+  const auto size = [](double width, double height) {
+    const auto side = [](double value) { return static_cast<int>(std::clamp(value, 1.0, 8192.0)); };
+    return Size{side(width), side(height)};
+  };
+  if (const auto* both = entries.find({fmt::format("S_rect_0{}", camera)}, 2))
+    return size((*both)[0], (*both)[1]);
+  if (const auto* both = entries.find({"resolution"}); both != nullptr && both->size() == 2)
+    return size((*both)[0], (*both)[1]);
+  const std::optional<double> width = entries.number({"image_width", "width", "Camera.width", "w"});
+  const std::optional<double> height = entries.number({"image_height", "height", "Camera.height", "h"});
+  return width && height ? std::optional(size(*width, *height)) : std::nullopt;
+}
+
 }  // namespace
+
+bool has_same_shape(Size a, Size b) {
+  // Either may have been rounded to whole pixels.
+  const double slack = std::max(0.01, 1.0 / std::min({a.width, a.height, b.width, b.height}));
+  return std::abs(1.0 * a.width * b.height / a.height / b.width - 1) <= std::min(slack, 0.03);
+}
+
+Intrinsics Calibration::intrinsics_at(Size picture) const {
+  // A picture of nearly the stated size is cropped, as KITTI's are.
+  if (!picture_size || !has_same_shape(*picture_size, picture) ||
+      std::abs(picture.width - picture_size->width) < picture.width / 20)
+    return intrinsics;
+  const double across = 1.0 * picture.width / picture_size->width;
+  const double down = 1.0 * picture.height / picture_size->height;
+  return {intrinsics.focal_x * across, intrinsics.focal_y * down, (intrinsics.centre_x + 0.5) * across - 0.5,
+          (intrinsics.centre_y + 0.5) * down - 0.5};
+}
 
 std::vector<std::string> calibration_files(const std::string& path) {
   std::error_code ignored;
@@ -105,15 +173,11 @@ std::vector<std::string> calibration_files(const std::string& path) {
 
 Calibration read_calibration(const std::string& path, int camera) {
   const Entries entries(path);
-  const auto* numbers =
-      entries.count("") == 9
-          ? entries.find({""}, 9)
-          : entries.find({fmt::format("P{}", camera), fmt::format("P_rect_0{}", camera)}, 12);
-  const Matrix3x4 projection = numbers != nullptr ? to_matrix(*numbers) : Matrix3x4{};
+  const Matrix3x4 projection = find_projection(entries, camera).value_or(Matrix3x4{});
   if (projection[0] <= 0 || projection[5] <= 0) {
     throw Error(
-        fmt::format("{0}: no camera matrix in it. Give KITTI's calibration, with P{1} or P_rect_0{1}, or "
-                    "the nine numbers of a 3x3 matrix, row by row.",
+        fmt::format("{0}: no camera matrix in it. Give KITTI's calibration, with P{1} or P_rect_0{1}; "
+                    "OpenCV's, ROS's or Open3D's file; or the numbers of a 3x3 or 4x4 matrix, in pixels.",
                     path, camera));
   }
   Calibration calibration{{projection[0], projection[5], projection[2], projection[6]}};
@@ -123,10 +187,7 @@ Calibration read_calibration(const std::string& path, int camera) {
     calibration.lidar_to_picture =
         projection * (rectify != nullptr ? to_matrix(*rectify) : kIdentity) * *to_camera;
   }
-  if (const auto* size = entries.find({fmt::format("S_rect_0{}", camera)}, 2)) {
-    const auto side = [&](int axis) { return static_cast<int>(std::clamp((*size)[axis], 1.0, 8192.0)); };
-    calibration.picture_size = {side(0), side(1)};
-  }
+  calibration.picture_size = find_size(entries, camera);
   return calibration;
 }
 

@@ -25,13 +25,19 @@ struct Calibration {
   // From a LiDAR's point to (x * depth, y * depth, depth).
   std::optional<Matrix3x4> lidar_to_picture = {};
   std::optional<Size> picture_size = {};
+
+  // Scaled, for a picture that is the stated one at another size.
+  Intrinsics intrinsics_at(Size picture) const;
 };
+
+// Whether one is the other, scaled.
+bool has_same_shape(Size a, Size b);
 
 // The files that hold a calibration: both of KITTI's raw form for either one or their folder, else the path.
 std::vector<std::string> calibration_files(const std::string& path);
 
-// Takes KITTI's object, odometry, tracking and raw forms, or the nine numbers of a camera matrix. `camera` is
-// KITTI's 0 to 3. Throws Error, naming the file.
+// Takes KITTI's object, odometry, tracking and raw forms, OpenCV's, ROS's and Open3D's files, and a bare
+// camera matrix by rows or by columns. `camera` is KITTI's 0 to 3. Throws Error, naming the file.
 Calibration read_calibration(const std::string& path, int camera);
 
 // The camera that a KITTI picture's path names, or the left colour one.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -96,18 +97,19 @@ bool needs_guard(std::string_view text) {
 }  // namespace
 
 CsvTable::CsvTable(const std::string& path, std::span<const CsvColumn> columns)
-    : path_(path), columns_(columns), text_(read_text_file(path)) {
-  int line = 0;
-  const std::size_t start = find_header(line);
-  read_rows(start, line);
+    : CsvTable(path, read_text_file(path), columns) {}
+
+CsvTable::CsvTable(std::string path, std::string text, std::span<const CsvColumn> columns)
+    : path_(std::move(path)), columns_(columns), text_(std::move(text)) {
+  read_rows(find_header());
   choose_decimal_mark();
 }
 
-std::size_t CsvTable::find_header(int& line) {
+std::size_t CsvTable::find_header() {
   std::vector<std::string_view> fewest_missing = missing_names(columns_, Positions(columns_.size()));
   const std::vector<std::string_view> required = fewest_missing;
   int closest_line = 0;
-  line = 1;
+  int line = 1;
   for (std::size_t start = 0; start < text_.size() && line <= kMostLinesAboveHeader; ++line) {
     const std::size_t end = std::min(text_.find_first_of("\r\n", start), text_.size());
     for (const char separator : kSeparators) {
@@ -116,14 +118,12 @@ std::size_t CsvTable::find_header(int& line) {
       const std::vector<std::string_view> missing = missing_names(columns_, positions_);
       if (missing.size() < fewest_missing.size()) fewest_missing = missing, closest_line = line;
       // A title may mention the columns, so between spaces every word must be one.
-      const auto known =
-          std::ranges::count_if(positions_, [](auto& position) { return position.has_value(); });
+      const std::set<std::optional<std::size_t>> distinct(positions_.begin(), positions_.end());
+      const auto known = std::ssize(distinct) - (distinct.contains(std::nullopt) ? 1 : 0);
       if (!missing.empty() || (separator == ' ' && known < std::ssize(headings) - headings.back().empty()))
         continue;
-      for (const auto& position : positions_) {
-        if (!position || std::ranges::count(headings, headings[*position]) == 1) continue;
-        fail_at(line, fmt::format("two columns are named {}. Remove or rename one", headings[*position]));
-      }
+      header_line_ = line;
+      headings_ = headings;
       separator_ = separator;
       return start + (text_[start] == '#');
     }
@@ -137,11 +137,18 @@ std::size_t CsvTable::find_header(int& line) {
                                     join(fewest_missing, " or "), join(required, ", ")));
 }
 
-void CsvTable::read_rows(std::size_t start, int first_line) {
-  CsvSplitter splitter(std::span<char>(text_).subspan(start), separator_, first_line);
+void CsvTable::read_rows(std::size_t start) {
+  CsvSplitter splitter(std::span<char>(text_).subspan(start), separator_, header_line_);
   splitter.next_row();
   const std::vector<std::string_view> header = splitter.fields();
   const auto is_empty = [](std::string_view field) { return field.empty() || field == "\x1A"; };
+  // pandas writes an index that is also a column twice, so only columns that differ are a fault.
+  std::vector<std::pair<std::size_t, std::size_t>> twins;
+  for (const auto& position : positions_) {
+    for (std::size_t other = position.value_or(headings_.size()) + 1; other < headings_.size(); ++other) {
+      if (position && headings_[other] == headings_[*position]) twins.emplace_back(*position, other);
+    }
+  }
   while (splitter.next_row()) {
     const std::vector<std::string_view>& fields = splitter.fields();
     if (splitter.has_open_quote()) fail_at(splitter.line(), "a quotation mark is never closed");
@@ -152,6 +159,10 @@ void CsvTable::read_rows(std::size_t start, int first_line) {
       fail_at(splitter.line(),
               fmt::format("{} values under {} headings. Put quotes around values that hold '{}'",
                           fields.size(), header.size(), separator_));
+    }
+    for (const auto& [first, second] : twins) {
+      if (second < fields.size() && fields[first] != fields[second])
+        fail_in_header(fmt::format("two columns are named {}. Remove or rename one", headings_[first]));
     }
     for (const auto& position : positions_) {
       cells_.push_back(position && *position < fields.size() ? fields[*position] : std::string_view());

@@ -19,12 +19,18 @@ struct CsvColumn {
 class CsvTable {
  public:
   CsvTable(const std::string& path, std::span<const CsvColumn> columns);
+  // For a file whose text has been read.
+  CsvTable(std::string path, std::string text, std::span<const CsvColumn> columns);
   CsvTable(const CsvTable&) = delete;
   CsvTable& operator=(const CsvTable&) = delete;
 
   std::size_t rows() const { return lines_.size(); }
   int line(std::size_t row) const { return lines_[row]; }
   bool has(std::size_t column) const { return positions_[column].has_value(); }
+  // Which of its names the file uses; empty if it has none.
+  std::string_view heading(std::size_t column) const {
+    return has(column) ? std::string_view(headings_[*positions_[column]]) : "";
+  }
 
   // Columns are numbered as they were asked for.
   std::string_view cell(std::size_t row, std::size_t column) const {
@@ -36,11 +42,12 @@ class CsvTable {
   int whole_number(std::size_t row, std::size_t column) const;
 
   [[noreturn]] void fail(std::size_t row, std::string_view cause) const { fail_at(lines_[row], cause); }
+  [[noreturn]] void fail_in_header(std::string_view cause) const { fail_at(header_line_, cause); }
 
  private:
   [[noreturn]] void fail_at(int line, std::string_view cause) const;
-  std::size_t find_header(int& line);
-  void read_rows(std::size_t start, int first_line);
+  std::size_t find_header();
+  void read_rows(std::size_t start);
   void choose_decimal_mark();
 
   std::string path_;
@@ -48,6 +55,8 @@ class CsvTable {
   std::string text_;
   char separator_ = ',';
   char decimal_mark_ = 0;  // 0 where the file does not tell
+  int header_line_ = 0;
+  std::vector<std::string> headings_;
   std::vector<std::optional<std::size_t>> positions_;
   std::vector<std::string_view> cells_;
   std::vector<int> lines_;

@@ -182,6 +182,7 @@ void NpyFile::read_header(const std::string& name) {
   if (type == kItemTypes.end() || quoted_type[4] != quoted_type[0])
     throw refuse("it does not hold plain real numbers. Save it as float32");
   shape_ = *shape;
+  type_ = type->name;
   to_float_ = type->to_float;
   item_bytes_ = type->name[1] - '0';
   is_big_endian_ = quoted_type[1] == '>';

@@ -23,6 +23,8 @@ class NpyFile {
   NpyFile(const std::string& name, std::string bytes);
 
   const Shape& shape() const { return shape_; }
+  // A letter and a number of bytes, as NumPy has it: "f4".
+  std::string_view type() const { return type_; }
 
   // Fills `out` with the values from `first` on, counted in C order.
   void read(std::size_t first, std::span<float> out) const;
@@ -35,6 +37,7 @@ class NpyFile {
   std::shared_ptr<Bytes> bytes_;
   std::size_t data_start_ = 0;
   Shape shape_;
+  std::string_view type_;
   std::size_t item_bytes_ = 0;
   bool is_fortran_order_ = false;
   bool is_big_endian_ = false;

@@ -6,6 +6,7 @@
 
 #include "core/base/frame_source.h"
 #include "core/base/surface.h"
+#include "core/media/grey_range.h"
 
 namespace phaselens {
 
@@ -26,6 +27,10 @@ struct OpenOptions {
   // From 0 to 1.
   std::function<void(double)> on_progress = {};
   LiveLimits live = {};
+  // For grey pictures of more than 8 bits; see choose_range.
+  GreyRange grey_range = {};
+  // Whether it is depth that has no pictures, and stands in for them.
+  bool is_depth = false;
 };
 
 // An opened input. Any thread may use it, and each reader decodes on its own.
@@ -48,12 +53,18 @@ class Clip : public std::enable_shared_from_this<Clip> {
   // When the frame is shown, counted from frame 0.
   virtual double seconds_at(int index) const { return index / info().frames_per_second; }
 
+  // That for every frame; empty for a live clip.
+  std::vector<double> frame_seconds() const;
+
+  // Nothing unless its values are stretched to 8 bits.
+  virtual std::optional<GreyRange> grey_range() const { return std::nullopt; }
+
   // Damage that was found while opening or reading, in sentences that name the file.
   virtual std::vector<std::string> warnings() const { return {}; }
 };
 
-// Opens a video, an image, a folder of images, a .npy batch or an RTSP address. Throws Error, naming the file
-// and the cause, or Cancelled.
+// Opens a video, an image, a folder of images, a .npy batch, depth, or an RTSP address. Throws Error, naming
+// the file and the cause, or Cancelled.
 std::shared_ptr<const Clip> open_clip(const std::string& path, const OpenOptions& options = {});
 
 }  // namespace phaselens

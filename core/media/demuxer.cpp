@@ -10,6 +10,7 @@ extern "C" {
 #include <span>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/formats/input_file.h"
 
 namespace phaselens {
@@ -30,7 +31,7 @@ bool is_text_art(AVCodecID codec) {
 
 }  // namespace
 
-std::unique_ptr<Demuxer> Demuxer::open_file(const std::string& path) {
+std::unique_ptr<Demuxer> Demuxer::open_file(const std::string& path, VideoTrack track) {
   require_readable_file(path);
   std::unique_ptr<Demuxer> demuxer(new Demuxer(path));
   AVDictionary* options = nullptr;
@@ -38,7 +39,7 @@ std::unique_ptr<Demuxer> Demuxer::open_file(const std::string& path) {
   av_dict_set(&options, "protocol_whitelist", "file", 0);
   av_dict_set(&options, "pattern_type", "none", 0);
   if (demuxer->open("file:" + path, options) < 0) refuse_as_unknown(path);
-  demuxer->choose_stream();
+  demuxer->choose_stream(track);
   return demuxer;
 }
 
@@ -80,18 +81,31 @@ int Demuxer::open(const std::string& url, AVDictionary* options) {
   return is_still_image() ? 0 : avformat_find_stream_info(format, nullptr);
 }
 
-void Demuxer::choose_stream() {
-  const auto rank = [](const AVStream* stream) {
-    return std::pair(std::int64_t{stream->codecpar->width} * stream->codecpar->height,
-                     stream->disposition & AV_DISPOSITION_DEFAULT);
+AVStream* Demuxer::best_stream(VideoTrack track) const {
+  const auto rank = [&](const AVStream* stream) {
+    // An Azure Kinect's infrared track is like its depth track in all but the title.
+    const AVDictionaryEntry* title = av_dict_get(stream->metadata, "title", nullptr, 0);
+    const bool is_titled_depth =
+        title != nullptr && to_lower(title->value).find("depth") != std::string::npos;
+    const bool wants_depth = track == VideoTrack::depth;
+    return std::tuple(is_deep_grey_format(stream->codecpar->format) == wants_depth,
+                      wants_depth && is_titled_depth,
+                      std::int64_t{stream->codecpar->width} * stream->codecpar->height,
+                      stream->disposition & AV_DISPOSITION_DEFAULT);
   };
-  const std::span<AVStream*> streams(format_->streams, format_->nb_streams);
-  for (AVStream* stream : streams) {
-    stream->discard = AVDISCARD_ALL;
+  AVStream* best = nullptr;
+  for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
     if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO) continue;
     if ((stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) continue;
-    if (stream_ == nullptr || rank(stream) > rank(stream_)) stream_ = stream;
+    if (best == nullptr || rank(stream) > rank(best)) best = stream;
   }
+  return best;
+}
+
+void Demuxer::choose_stream(VideoTrack track) {
+  const std::span<AVStream*> streams(format_->streams, format_->nb_streams);
+  for (AVStream* stream : streams) stream->discard = AVDISCARD_ALL;
+  stream_ = best_stream(track);
   if (stream_ == nullptr) {
     const bool has_audio = std::ranges::any_of(
         streams, [](const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; });
@@ -100,7 +114,15 @@ void Demuxer::choose_stream() {
   }
   if (is_text_art(stream_->codecpar->codec_id)) refuse_as_unknown(name_);
   stream_->discard = AVDISCARD_DEFAULT;
+  const auto start_of = [](const AVStream* stream) {
+    return stream->start_time != AV_NOPTS_VALUE
+               ? static_cast<double>(stream->start_time) * av_q2d(stream->time_base)
+               : 0;
+  };
+  start_after_picture_ = start_of(stream_) - start_of(best_stream(VideoTrack::picture));
 }
+
+bool Demuxer::is_deep_grey() const { return is_deep_grey_format(stream_->codecpar->format); }
 
 bool Demuxer::is_still_image() const {
   const std::string_view format = format_->iformat->name;

@@ -6,11 +6,14 @@
 
 namespace phaselens {
 
-// The packets of a file's or a live stream's main picture stream: the largest that is not cover art.
+// A depth camera's recording has 16-bit grey tracks beside its picture.
+enum class VideoTrack : std::uint8_t { picture, depth };
+
+// The packets of one stream of a file or a live source. The picture is the largest that is not cover art.
 class Demuxer {
  public:
   // Throws Error, naming the file and the cause.
-  static std::unique_ptr<Demuxer> open_file(const std::string& path);
+  static std::unique_ptr<Demuxer> open_file(const std::string& path, VideoTrack track = VideoTrack::picture);
 
   // Waits at most `patience` seconds for the server, here and in each read. Throws Error or Cancelled.
   static std::unique_ptr<Demuxer> open_stream(const std::string& url, const std::string& name,
@@ -19,6 +22,9 @@ class Demuxer {
   // The name to use in messages.
   const std::string& name() const { return name_; }
   const AVStream& stream() const { return *stream_; }
+  bool is_deep_grey() const;
+  // How long after the picture's stream this one starts, in seconds.
+  double start_after_picture() const { return start_after_picture_; }
   bool is_still_image() const;
   double frames_per_second() const;
   double pixel_aspect(AVFrame& frame) const;
@@ -35,7 +41,8 @@ class Demuxer {
  private:
   explicit Demuxer(std::string name) : name_(std::move(name)) {}
   int open(const std::string& url, AVDictionary* options);
-  void choose_stream();
+  AVStream* best_stream(VideoTrack track) const;
+  void choose_stream(VideoTrack track = VideoTrack::picture);
   void restart_deadline();
   static int should_give_up(void* demuxer);
 
@@ -46,6 +53,7 @@ class Demuxer {
   bool damaged_ = false;
   Ffmpeg<AVFormatContext> format_;
   AVStream* stream_ = nullptr;
+  double start_after_picture_ = 0;
 };
 
 }  // namespace phaselens

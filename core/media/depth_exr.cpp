@@ -57,7 +57,7 @@ void require_sound_header(const std::string& path) {
   }
 }
 
-bool names_depth(const std::string& name) {
+bool is_depth_channel(const std::string& name) {
   const std::string lower = to_lower(name);
   return lower == "z" || lower.find("depth") != std::string::npos;
 }
@@ -95,12 +95,12 @@ struct DepthChannels {
 DepthChannels find_depth(const std::string& path, const Imf::MultiPartInputFile& file) {
   for (int part = 0; part < file.parts(); ++part) {
     const Names names = channel_names(file.header(part));
-    if (const auto depth = std::ranges::find_if(names, names_depth); depth != names.end())
+    if (const auto depth = std::ranges::find_if(names, is_depth_channel); depth != names.end())
       return {part, {*depth}};
   }
   for (int part = 0; part < file.parts(); ++part) {
     const Imf::Header& header = file.header(part);
-    if (file.parts() > 1 && !names_depth(header.name())) continue;
+    if (file.parts() > 1 && !is_depth_channel(header.name())) continue;
     if (Names names = picture_channels(channel_names(header)); !names.empty())
       return {part, std::move(names)};
   }
@@ -140,10 +140,18 @@ StoredDepth read_part(const std::string& path, Imf::InputPart part, const Names&
   }
   part.setFrameBuffer(buffer);
   part.readPixels(window.min.y, window.max.y);
+  // Renderers also put depth in red, and leave green and blue flat.
+  const auto is_flat = [](const Image<float>& channel) {
+    return std::ranges::adjacent_find(channel.pixels(), std::not_equal_to()) == channel.pixels().end();
+  };
+  if (channels.size() == 3 && is_flat(channels[1]) && is_flat(channels[2]) && !is_flat(channels[0]))
+    channels.resize(1);
   Image<float> values = as_grey(path, std::move(channels));
   const Imf::PixelType type = header.channels()[names.front()].type;
-  if (type == Imf::HALF) std::ranges::transform(values.pixels(), values.view().data, unless_saturated);
-  return {to_display_window(std::move(values), header, shown), type == Imf::UINT};
+  StoredDepth stored{to_display_window(std::move(values), header, shown), type == Imf::UINT};
+  // A half that was widened on saving keeps its value.
+  if (type != Imf::UINT) stored.marks.push_back(kLargestHalf);
+  return stored;
 }
 
 }  // namespace

@@ -1,129 +1,121 @@
 #include "core/media/depth_file.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
-#include <filesystem>
-#include <fstream>
 
-#include "core/base/depth_range.h"
 #include "core/base/error.h"
+#include "core/formats/foreign_format.h"
 #include "core/formats/input_file.h"
-#include "core/formats/npy.h"
-#include "core/media/orientation.h"
+#include "core/formats/npz.h"
+#include "core/media/depth_scale.h"
 #include "core/media/stored_depth.h"
+#include "core/media/tiff_pages.h"
+#include "core/media/video_clip.h"
 
 namespace phaselens {
 namespace {
 
-using namespace std::string_view_literals;
-
 // Renderers mark the sky with 1e10 or more.
 constexpr float kNearestDepth = 1e-6F;
 constexpr float kFarthestDepth = 1e9F;
-constexpr std::size_t kLargestFile = std::size_t{1} << 30;
-
-std::string read_start(const std::string& path, std::size_t most) {
-  std::string bytes(std::min<std::size_t>(most, std::filesystem::file_size(path)), '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) refuse_as_damaged(path);
-  return bytes;
-}
-
-// As [items, height, width].
-Shape stack_shape(const std::string& path, const Shape& stored) {
-  Shape shape = stored;
-  if (shape.size() == 4 && shape[1] == 1)
-    shape.erase(shape.begin() + 1);
-  else if (shape.size() > 2 && shape.back() == 1)
-    shape.pop_back();
-  else if (shape.size() == 3 && (shape.back() == 3 || shape.back() == 4))
-    refuse_as_colored(path);
-  if (shape.size() == 2) shape.insert(shape.begin(), 1);
-  if (shape.size() != 3 || shape[0] > kLargestFile) {
-    throw Error(
-        fmt::format("{}: its shape {} is not depth. Save it as [H, W], or [N, H, W] for several frames.",
-                    path, describe_shape(stored)));
-  }
-  return shape;
-}
-
-StoredDepth read_npy(const std::string& path, std::string_view header, int item) {
-  const NpyFile file(path);
-  const Shape shape = stack_shape(path, file.shape());
-  // The type is a byte order, a letter and a number of bytes: '<f4'.
-  const std::size_t order = header.find_first_of("<>|=", header.find("descr"));
-  if (order >= header.size() - 2) refuse_as_damaged(path);
-  if (header[order + 2] == '1') refuse_as_8_bit(path);
-  Image<float> values(checked_depth_size(path, static_cast<double>(shape[2]), static_cast<double>(shape[1])));
-  if (static_cast<std::size_t>(item) >= shape[0]) refuse_as_damaged(path);
-  file.read(item * values.size().area(), {values.view().data, values.size().area()});
-  return {std::move(values), header[order + 1] != 'f'};
-}
+constexpr float kLargestWord = 65535;
 
 // A PNG or TIFF is turned as its picture would be.
-StoredDepth make_upright(StoredDepth stored) {
-  if (stored.orientation.is_upright()) return stored;
+void make_upright(StoredDepth& stored) {
+  if (stored.orientation.is_upright()) return;
   Image<float> upright(stored.orientation.apply(stored.values.size()));
   reorient<float>(stored.values.view(), stored.orientation, upright.view());
-  return {std::move(upright), stored.is_integer};
+  stored.values = std::move(upright);
 }
 
-bool is_tiff(std::string_view start) {
-  return std::ranges::any_of(std::array{"II*"sv, "II+"sv, "MM\0*"sv, "MM\0+"sv},
-                             [&](std::string_view mark) { return start.starts_with(mark); });
+// Gives how many there were.
+std::size_t clear_marks(StoredDepth& stored) {
+  const std::span values(stored.values.view().data, stored.values.size().area());
+  // Sensors write the largest 16-bit number, and it stays so when the map is converted to a wider type.
+  if (std::ranges::count(values, kLargestWord) > 0 && std::ranges::none_of(values, [](float value) {
+        return value > kLargestWord && value < kFarthestDepth;
+      }))
+    stored.marks.push_back(kLargestWord);
+  std::size_t count = 0;
+  for (const float mark : stored.marks) {
+    count += mark != 0 ? std::ranges::count(values, mark) : 0;
+    std::ranges::replace(values, mark, 0.0F);
+  }
+  return count;
 }
 
-StoredDepth read_stored(const std::string& path, int item) {
+// The three lowest bits are the highest. The result is still in eighths of a millimetre.
+void undo_rotation(Image<float>& stored) {
+  std::ranges::transform(stored.pixels(), stored.view().data, [](float value) {
+    const auto units = static_cast<unsigned>(std::clamp(value, 0.0F, kLargestWord));
+    return static_cast<float>((units & ~7U) | (units & 7U) << 16);
+  });
+}
+
+StoredStack open_tiff(const std::string& path) {
+  const TiffPages pages(path);
+  return {pages.count(), [path, pages](int item) {
+            TiffPage page = pages.read(
+                item, [&](double width, double height) { checked_depth_size(path, width, height); });
+            std::vector<Image<float>>& channels = page.picture.channels;
+            if (page.bits <= 8) channels.size() > 1 ? refuse_as_colored(path) : refuse_as_8_bit(path);
+            StoredDepth stored{as_grey(path, std::move(channels)), page.is_integer, page.orientation};
+            if (page.no_data) stored.marks.push_back(static_cast<float>(*page.no_data));
+            if (!page.is_integer && page.bits == 16) stored.marks.push_back(kLargestHalf);
+            return stored;
+          }};
+}
+
+StoredStack open_stored(const std::string& path, bool wants_truth) {
   require_readable_file(path);
-  const std::string start = read_start(path, 256);
+  const std::string start = read_file_start(path, 16);
   const auto is = [&](std::initializer_list<std::string_view> marks) {
     return std::ranges::any_of(marks, [&](std::string_view mark) { return start.starts_with(mark); });
   };
-  if (is({"\x93NUMPY"})) return read_npy(path, start, item);
-  if (is({"\x89PNG"})) return decode_depth_png(path, read_start(path, kLargestFile));
-  if (is_tiff(start)) return read_depth_tiff(path, item);
-  if (is({"v/1\x01"})) return read_depth_exr(path);
-  if (is({"P2", "P5", "P6", "Pf", "PF"})) return decode_depth_pnm(path, read_start(path, kLargestFile));
+  if (is({"\x93NUMPY"}) || is_npz_file(path)) return open_depth_arrays(path, wants_truth);
+  if (is({"\x89PNG"})) return {1, [path](int) { return decode_depth_png(path, read_whole_file(path)); }};
+  if (starts_as_tiff(start)) return open_tiff(path);
+  if (is({"v/1\x01"})) return {1, [path](int) { return read_depth_exr(path); }};
+  if (is({"P2", "P5", "P6", "Pf", "PF"}))
+    return {1, [path](int) { return decode_depth_pnm(path, read_whole_file(path)); }};
 
   if (is({"\xFF\xD8", "BM", "GIF8"}) || start.find("WEBP") == 8) refuse_as_8_bit(path);
-  throw Error(path + ": not a depth file. Use 16-bit PNG or PGM, PFM, TIFF, EXR, .npy or a Velodyne .bin.");
+  refuse_if_foreign(path, "Save the depth as .npy or 16-bit PNG, or a scan as PLY or PCD.");
+  const VideoTracks tracks = list_video_tracks(path);
+  if (tracks.has_depth) return open_depth_video(path);
+  if (tracks.has_picture) {
+    throw Error(path +
+                ": this video has no 16-bit grey track, so it has no distances in it. Use the depth that "
+                "it was made from, or save that as gray16 with FFV1.");
+  }
+  throw Error(path +
+              ": not a depth file. Use 16-bit PNG, PGM or video, PFM, TIFF, EXR, .npy, .npz, or a scan as "
+              ".bin, .pcd or .ply.");
 }
 
 }  // namespace
 
-DepthMap read_depth_file(const std::string& path, double scale, int item) {
-  StoredDepth stored = make_upright(read_stored(path, item));
+DepthStack::DepthStack(std::string path, bool wants_truth)
+    : path_(std::move(path)), stored_(std::make_shared<StoredStack>(open_stored(path_, wants_truth))) {}
+
+int DepthStack::count() const { return stored_->count; }
+
+const std::vector<double>& DepthStack::seconds() const { return stored_->seconds; }
+
+DepthMap DepthStack::read(int item, double scale) const {
+  if (item >= count()) refuse_as_damaged(path_);
+  StoredDepth stored = stored_->read(item);
+  make_upright(stored);
+  const std::size_t marked = clear_marks(stored);
   if (scale == 0) scale = stored.is_integer ? kUsualIntegerScale : 1;
+  if (scale == kRotatedBitsScale && stored.is_integer && has_rotated_bits(stored.values))
+    undo_rotation(stored.values);
   float* values = stored.values.view().data;
   std::transform(values, values + stored.values.size().area(), values,
                  [units = static_cast<float>(scale)](float value) {
                    const float metres = value / units;
                    return metres > kNearestDepth && metres < kFarthestDepth ? metres : 0;
                  });
-  return {std::move(stored.values), scale, stored.is_integer};
-}
-
-int count_depth_maps(const std::string& path) {
-  require_readable_file(path);
-  if (is_tiff(read_start(path, 4))) return count_depth_tiff_maps(path);
-  return is_npy_file(path) ? static_cast<int>(stack_shape(path, NpyFile(path).shape())[0]) : 1;
-}
-
-std::string doubt_scale(const std::string& path, const DepthMap& map, bool is_scale_given) {
-  const DepthRange range = measure_range(map.metres);
-  if (range.pixels == 0) return {};
-  const std::string facts = fmt::format("{}: at {} units to the metre it spans {:.4g} to {:.4g} m", path,
-                                        map.scale, range.nearest, range.farthest);
-  constexpr std::string_view kAdvice =
-      "Check --depth-scale: 256 for KITTI, 1000 for millimetres, 5000 for TUM.";
-  if (range.nearest > 10 || range.farthest > 1000 || range.farthest < 0.1F)
-    return fmt::format("{}, which is implausible. {}", facts, kAdvice);
-  // Millimetres read as KITTI's units still look like a street, but a LiDAR covers far less of the picture.
-  const double covered = static_cast<double>(range.pixels) / static_cast<double>(map.metres.size().area());
-  if (!is_scale_given && map.is_integer && covered > 0.4 && covered < 1 && range.nearest > 1.5F)
-    return fmt::format("{}, which is far for what looks like a depth camera. {}", facts, kAdvice);
-  return {};
+  return {std::move(stored.values), scale, stored.is_integer, marked};
 }
 
 }  // namespace phaselens

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 
 #include "core/base/image.h"
@@ -13,16 +15,34 @@ struct DepthMap {
   Image<float> metres;  // 0 where missing
   double scale = 1;     // stored units to the metre
   bool is_integer = false;
+  // Pixels that held a mark for a missing value, such as 65535, in place of 0.
+  std::size_t marked_missing = 0;
+  // Where it has been laid over a picture of another size, the size that it had.
+  std::optional<Size> own_size = {};
 };
 
-// Reads 16-bit PNG and PGM, PFM, TIFF, EXR and .npy. A scale of 0 is 256 for whole numbers and 1 for floats.
-// `item` picks one of a .npy or TIFF stack. Throws Error, naming the file and the cause.
-DepthMap read_depth_file(const std::string& path, double scale, int item = 0);
+struct StoredStack;
 
-// More than 1 only for a .npy or TIFF stack.
-int count_depth_maps(const std::string& path);
+// The maps of one file: 16-bit PNG, PGM or video, PFM, TIFF, EXR, .npy or .npz. Any thread may read them.
+// Failures throw Error, naming the file and the cause.
+class DepthStack {
+ public:
+  // An archive may hold both measured and true depth.
+  explicit DepthStack(std::string path, bool wants_truth = false);
 
-// A sentence on why the scale looks wrong, naming the file; empty if the range is plausible.
-std::string doubt_scale(const std::string& path, const DepthMap& map, bool is_scale_given);
+  int count() const;
+  // For a video, when each map was taken, counted from the first frame of the file's picture. Else empty.
+  const std::vector<double>& seconds() const;
+  // A scale of 0 is 256 for whole numbers and 1 for floats.
+  DepthMap read(int item, double scale) const;
+
+ private:
+  std::string path_;
+  std::shared_ptr<const StoredStack> stored_;
+};
+
+inline DepthMap read_depth_file(const std::string& path, double scale, int item = 0) {
+  return DepthStack(path).read(item, scale);
+}
 
 }  // namespace phaselens

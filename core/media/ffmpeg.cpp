@@ -53,6 +53,11 @@ std::string ffmpeg_error_text(int code) {
   return text.data();
 }
 
+bool is_deep_grey_format(int format) {
+  const AVPixFmtDescriptor* facts = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
+  return facts != nullptr && facts->nb_components > 0 && facts->nb_components < 3 && facts->comp[0].depth > 8;
+}
+
 void capture_ffmpeg_log() {
   static std::once_flag once;
   std::call_once(once, [] { av_log_set_callback(note_errors); });

@@ -34,6 +34,9 @@ Ffmpeg<AVPacket> make_av_packet();
 
 std::string ffmpeg_error_text(int code);
 
+// Grey with more than 8 bits. `format` is an AVPixelFormat.
+bool is_deep_grey_format(int format);
+
 // Takes over FFmpeg's log, so that it prints nothing. An error that a demuxer logs is noted in the bool that
 // its context's `opaque` points to: some say only there that a file is cut off.
 void capture_ffmpeg_log();

@@ -1,6 +1,12 @@
 #include "core/media/frame_converter.h"
 
+extern "C" {
+#include <libavutil/intreadwrite.h>
+}
+
 #include <array>
+#include <bit>
+#include <cmath>
 
 #include "core/base/rgb_frame.h"
 
@@ -72,6 +78,8 @@ const std::int32_t* display_matrix(const AVStream& stream, const AVFrame& pictur
 }
 
 Orientation orientation_of(const AVStream& stream, const AVFrame& picture) {
+  // A PFM starts with its bottom row, which FFmpeg learnt in version 6.
+  if (stream.codecpar->codec_id == AV_CODEC_ID_PFM) return {.flip_y = LIBAVCODEC_VERSION_MAJOR < 60};
   if (const AVDictionaryEntry* exif = av_dict_get(picture.metadata, "Orientation", nullptr, 0)) {
     return Orientation::from_exif(static_cast<int>(std::strtol(exif->value, nullptr, 10)));
   }
@@ -114,6 +122,10 @@ Frame FrameConverter::convert(Ffmpeg<AVFrame> picture) {
   constexpr auto kNotYuv = AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL;
   if ((source->flags & kNotYuv) != 0) return convert_rgb(*picture);
   if (source->nb_components < 3) {
+    if (const auto deep = layout_.grey_range ? deep_grey_of(*picture) : std::nullopt) {
+      picture = make_av_frame(AV_PIX_FMT_GRAY8, picture->width, picture->height);
+      apply_range(deep->channels.front(), *layout_.grey_range, plane_of(*picture, 0));
+    }
     Frame grey = convert_rgb(*picture);
     grey.is_grey = true;
     return grey;
@@ -148,6 +160,26 @@ Frame FrameConverter::convert(Ffmpeg<AVFrame> picture) {
   frame.v = plane_of(*picture, 2);
   frame.owner = std::move(picture);
   return frame;
+}
+
+std::optional<DeepPicture> deep_grey_of(const AVFrame& picture) {
+  if (!is_deep_grey_format(picture.format)) return std::nullopt;
+  const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format));
+  const bool is_float = (format->flags & AV_PIX_FMT_FLAG_FLOAT) != 0;
+  if (is_float && format->comp[0].depth != 32) return std::nullopt;
+  DeepPicture deep{{}, is_float ? 1 : std::exp2(format->comp[0].depth) - 1};
+  const ImageView<float> values = deep.channels.emplace_back(Size{picture.width, picture.height}).view();
+  const bool is_big_endian = (format->flags & AV_PIX_FMT_FLAG_BE) != 0;
+  const std::ptrdiff_t step = format->comp[0].step;
+  for (int y = 0; y < values.height; ++y) {
+    const std::uint8_t* from = picture.data[0] + std::ptrdiff_t{y} * picture.linesize[0];
+    float* to = values.row(y);
+    for (int x = 0; x < values.width; ++x, from += step) {
+      to[x] = is_float ? std::bit_cast<float>(is_big_endian ? AV_RB32(from) : AV_RL32(from))
+                       : static_cast<float>(is_big_endian ? AV_RB16(from) : AV_RL16(from));
+    }
+  }
+  return deep;
 }
 
 Frame frame_with_colors_of(const AVFrame& picture) {

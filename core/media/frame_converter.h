@@ -2,6 +2,7 @@
 
 #include "core/base/frame.h"
 #include "core/media/demuxer.h"
+#include "core/media/grey_range.h"
 #include "core/media/orientation.h"
 
 namespace phaselens {
@@ -11,6 +12,7 @@ struct PictureLayout {
   Size stored;
   Orientation orientation;
   double pixel_aspect = 1;  // of the upright picture
+  std::optional<GreyRange> grey_range = {};
 
   static PictureLayout of(const Demuxer& demuxer, AVFrame& picture, std::optional<Orientation> embedded = {});
 
@@ -32,6 +34,9 @@ class FrameConverter {
   PictureLayout layout_;
   Scaler scaler_;
 };
+
+// The stored values of a grey picture with more than 8 bits; nothing for another.
+std::optional<DeepPicture> deep_grey_of(const AVFrame& picture);
 
 // A frame with no planes yet, but with the picture's matrix and range.
 Frame frame_with_colors_of(const AVFrame& picture);

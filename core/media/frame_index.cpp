@@ -24,8 +24,8 @@ struct PacketFacts {
 // Reads a file from its start, numbering the packets and noting what the index needs of each.
 class PacketLog {
  public:
-  PacketLog(const std::string& path, const OpenOptions& options)
-      : demuxer_(Demuxer::open_file(path)), options_(options) {}
+  PacketLog(const std::string& path, const OpenOptions& options, VideoTrack track = VideoTrack::picture)
+      : demuxer_(Demuxer::open_file(path, track)), options_(options) {}
 
   const Demuxer& demuxer() const { return *demuxer_; }
   std::vector<PacketFacts>& packets() { return packets_; }
@@ -48,8 +48,7 @@ class PacketLog {
 
 struct FirstPicture {
   PictureLayout layout;
-  Frame frame;
-  std::int64_t packet;
+  Ffmpeg<AVFrame> picture;
 };
 
 FirstPicture decode_first(PacketLog& log) {
@@ -69,8 +68,7 @@ FirstPicture decode_first(PacketLog& log) {
                     log.demuxer().name()));
   }
   const PictureLayout layout = PictureLayout::of(log.demuxer(), *picture, embedded);
-  const std::int64_t packet = picture->pts;
-  return {layout, FrameConverter(layout).convert(std::move(picture)), packet};
+  return {layout, std::move(picture)};
 }
 
 bool is_motion_jpeg(const std::string& path) {
@@ -109,9 +107,9 @@ std::optional<std::vector<int>> order_by_timestamps(const std::vector<PacketFact
 }
 
 // Also unmarks the packets that the container calls keyframes and the decoder does not.
-std::vector<int> order_by_decoding(const std::string& path, const OpenOptions& options,
+std::vector<int> order_by_decoding(const std::string& path, const OpenOptions& options, VideoTrack track,
                                    std::vector<PacketFacts>& packets) {
-  PacketLog log(path, options);
+  PacketLog log(path, options, track);
   Decoder decoder(log.demuxer(), 0);
   std::vector<bool> seen(packets.size());
   std::vector<int> order;
@@ -151,16 +149,21 @@ const FrameIndex::Entry* FrameIndex::entry_for(int frame) const {
   return after == entries.begin() ? nullptr : &*std::prev(after);
 }
 
-FrameIndex build_frame_index(const std::string& path, const OpenOptions& options) {
-  PacketLog log(path, options);
-  const FirstPicture first = decode_first(log);
+FrameIndex build_frame_index(const std::string& path, const OpenOptions& options, VideoTrack track) {
+  PacketLog log(path, options, track);
+  FirstPicture first = decode_first(log);
+  const std::int64_t first_packet = first.picture->pts;
   FrameIndex index;
+  index.track = track;
+  index.start_after_picture = log.demuxer().start_after_picture();
+  index.is_deep_grey = is_deep_grey_format(first.picture->format);
   index.layout = first.layout;
-  index.first_frame = first.frame;
+  index.first_frame = FrameConverter(first.layout).convert(std::move(first.picture));
   index.frames_per_second = log.demuxer().frames_per_second();
   if (options.on_first_frame) {
-    options.on_first_frame({path, first.frame.size(), 1, first.layout.pixel_aspect, index.frames_per_second},
-                           first.frame);
+    options.on_first_frame(
+        {path, index.first_frame.size(), 1, first.layout.pixel_aspect, index.frames_per_second},
+        index.first_frame);
   }
 
   // A photo may carry further pictures, such as a preview or a gain map, which are not frames.
@@ -174,18 +177,26 @@ FrameIndex build_frame_index(const std::string& path, const OpenOptions& options
   if (is_photo || log.packets().size() == 1) {
     order = std::vector{0};
   } else if (!index.damaged && promises_a_frame_per_packet(*log.demuxer().stream().codecpar)) {
-    order = order_by_timestamps(log.packets(), first.packet);
+    order = order_by_timestamps(log.packets(), first_packet);
   }
-  if (!order) order = order_by_decoding(path, options, log.packets());
+  if (!order) order = order_by_decoding(path, options, track, log.packets());
   if (order->empty()) order->push_back(0);
   fill_index(log.packets(), *order, av_q2d(log.demuxer().stream().time_base), index);
   return index;
 }
 
-Frame read_first_frame(const std::string& path) {
+Frame read_first_frame(const std::string& path, std::optional<GreyRange> range) {
   const OpenOptions options;
   PacketLog log(path, options);
-  return decode_first(log).frame;
+  FirstPicture first = decode_first(log);
+  first.layout.grey_range = range;
+  return FrameConverter(first.layout).convert(std::move(first.picture));
+}
+
+std::optional<DeepPicture> read_first_deep_picture(const std::string& path) {
+  const OpenOptions options;
+  PacketLog log(path, options);
+  return deep_grey_of(*decode_first(log).picture);
 }
 
 }  // namespace phaselens

@@ -20,6 +20,9 @@ struct FrameIndex {
 
   static constexpr int kNoFrame = -1;
 
+  VideoTrack track = VideoTrack::picture;
+  double start_after_picture = 0;  // in seconds
+  bool is_deep_grey = false;
   PictureLayout layout;
   double frames_per_second = 25;
   bool damaged = false;
@@ -34,9 +37,11 @@ struct FrameIndex {
 };
 
 // Counts frames from the packets alone where the codec promises one each, and by decoding otherwise.
-FrameIndex build_frame_index(const std::string& path, const OpenOptions& options);
+FrameIndex build_frame_index(const std::string& path, const OpenOptions& options,
+                             VideoTrack track = VideoTrack::picture);
 
 // Only the first picture, upright.
-Frame read_first_frame(const std::string& path);
+Frame read_first_frame(const std::string& path, std::optional<GreyRange> range = {});
+std::optional<DeepPicture> read_first_deep_picture(const std::string& path);
 
 }  // namespace phaselens

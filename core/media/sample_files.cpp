@@ -40,7 +40,10 @@ void write_points(const Scene& scene, int count, const SampleFiles& files) {
   write_queries_csv(queries_file, queries);
   queries_file.commit();
   OutputFile truth_file(files.truth);
-  write_tracks_csv(truth_file, queries, pointers_to(tracks));
+  std::vector<double> seconds(scene.settings().frames);
+  for (int frame = 0; frame < std::ssize(seconds); ++frame)
+    seconds[frame] = 1.0 * frame / scene.settings().frames_per_second;
+  write_tracks_csv(truth_file, queries, pointers_to(tracks), {}, seconds);
   truth_file.commit();
 }
 

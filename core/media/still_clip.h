@@ -10,15 +10,18 @@ class StillClip final : public Clip {
  public:
   using Read = std::function<Frame(int index)>;
 
-  StillClip(ClipInfo info, Read read, std::vector<std::string> files, std::vector<std::string> warnings)
+  StillClip(ClipInfo info, Read read, std::vector<std::string> files, std::vector<std::string> warnings,
+            std::optional<GreyRange> range = {})
       : info_(std::move(info)),
         read_(std::move(read)),
         files_(std::move(files)),
-        warnings_(std::move(warnings)) {}
+        warnings_(std::move(warnings)),
+        range_(range) {}
 
   const ClipInfo& info() const override { return info_; }
   std::vector<std::string> files() const override { return files_; }
   std::vector<std::string> warnings() const override { return warnings_; }
+  std::optional<GreyRange> grey_range() const override { return range_; }
   std::unique_ptr<FrameSource> make_reader(int /*threads*/) const override {
     return std::make_unique<Reader>(*this);
   }
@@ -44,6 +47,7 @@ class StillClip final : public Clip {
   Read read_;
   std::vector<std::string> files_;
   std::vector<std::string> warnings_;
+  std::optional<GreyRange> range_;
 };
 
 }  // namespace phaselens

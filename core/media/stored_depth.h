@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -15,14 +16,21 @@ struct StoredDepth {
   Image<float> values;
   bool is_integer = true;
   Orientation orientation = {};
+  std::vector<float> marks = {};  // values that mean missing
+};
+
+struct StoredStack {
+  int count = 1;
+  std::function<StoredDepth(int item)> read;
+  std::vector<double> seconds = {};
 };
 
 StoredDepth decode_depth_png(const std::string& path, const std::string& bytes);
 // Read here, since FFmpeg rescales a PGM's values.
 StoredDepth decode_depth_pnm(const std::string& path, std::string_view bytes);
 StoredDepth read_depth_exr(const std::string& path);
-StoredDepth read_depth_tiff(const std::string& path, int item);
-int count_depth_tiff_maps(const std::string& path);
+StoredStack open_depth_arrays(const std::string& path, bool wants_truth);
+StoredStack open_depth_video(const std::string& path);
 
 [[noreturn]] void refuse_as_8_bit(const std::string& path);
 [[noreturn]] void refuse_as_colored(const std::string& path);
@@ -32,7 +40,7 @@ int count_depth_tiff_maps(const std::string& path);
 Size checked_depth_size(const std::string& path, double width, double height, int channels = 1);
 
 // Renderers clamp the sky to the largest half float, which is therefore missing.
-inline float unless_saturated(float half) { return half == 65504 ? 0 : half; }
+inline constexpr float kLargestHalf = 65504;
 
 // One channel, or three that are equal.
 Image<float> as_grey(const std::string& path, std::vector<Image<float>> channels);

@@ -1,6 +1,7 @@
 #include "core/media/tiff_file.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -35,6 +36,11 @@ bool TiffFile::next_page() {
   if (TIFFReadDirectory(tiff_.get()) == 0) refuse_as_damaged(path_);
   tile_.reset();
   return true;
+}
+
+void TiffFile::go_to_page(std::uint64_t offset) {
+  if (TIFFSetSubDirectory(tiff_.get(), offset) == 0) refuse_as_damaged(path_);
+  tile_.reset();
 }
 
 std::uint16_t TiffFile::short_tag(std::uint32_t tag, std::uint16_t usual) const {
@@ -93,6 +99,18 @@ const std::uint8_t* TiffFile::read_tile(int left, int top, int plane) {
   return tile_.get();
 }
 
+std::vector<std::uint32_t> TiffFile::read_as_rgba() {
+  std::array<char, 1024> reason{};
+  if (TIFFRGBAImageOK(tiff_.get(), reason.data()) == 0) return {};
+  const auto [width, height] = page_size();
+  std::vector<std::uint32_t> pixels(std::size_t{width} * height);
+  // Asked for the page's own orientation, it mirrors nothing.
+  if (TIFFReadRGBAImageOriented(tiff_.get(), width, height, pixels.data(),
+                                short_tag(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT), 1) == 0)
+    refuse_as_damaged(path_);
+  return pixels;
+}
+
 // tifffile also applies a predictor before PackBits or no compression, where libtiff drops the tag and would
 // give the differences as values. Read as a custom directory, the page keeps all its tags.
 int TiffFile::dropped_predictor() const {
@@ -108,7 +126,10 @@ int TiffFile::dropped_predictor() const {
   static_assert(std::endian::native == std::endian::little);
   const bool is_given = TIFFGetField(raw.get(), TIFFTAG_PREDICTOR, &count, &value) != 0 && count > 0;
   const int predictor = is_given ? *value : PREDICTOR_NONE;
-  if (predictor < PREDICTOR_NONE || predictor > PREDICTOR_FLOATINGPOINT) refuse_as_damaged(path_);
+  const bool is_whole_bytes = short_tag(TIFFTAG_BITSPERSAMPLE, 1) % 8 == 0;
+  if ((predictor != PREDICTOR_NONE && !is_whole_bytes) || predictor < PREDICTOR_NONE ||
+      predictor > PREDICTOR_FLOATINGPOINT)
+    refuse_as_damaged(path_);
   return predictor;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace phaselens {
 
@@ -19,6 +20,8 @@ class TiffFile {
 
   // False after the last.
   bool next_page();
+  std::uint64_t page_offset() const { return TIFFCurrentDirOffset(tiff_.get()); }
+  void go_to_page(std::uint64_t offset);
 
   // Which of these fits a tag is in TIFFGetField's manual.
   std::uint16_t short_tag(std::uint32_t tag, std::uint16_t usual) const;
@@ -30,6 +33,8 @@ class TiffFile {
   Sides tile_size() const;
   // The tile at this corner, in the host's byte order, until the next call. Check its size first.
   const std::uint8_t* read_tile(int left, int top, int plane);
+  // The whole page as it is stored, with red in the lowest byte. Empty if libtiff cannot convert its kind.
+  std::vector<std::uint32_t> read_as_rgba();
 
  private:
   using Handle = std::unique_ptr<TIFF, decltype(&TIFFClose)>;

@@ -59,7 +59,22 @@ const StageSpec& pipeline_spec() {
         .default_value = "1",
         .help = "Steps that are recorded and marked, but left out of the steady-state figures",
         .maximum = 1'000'000'000,
-        .unit = "steps"}}};
+        .unit = "steps"},
+       {.name = "black",
+        .label = "Black",
+        .type = ParameterType::real,
+        .default_value = "0",
+        .help = "In grey pictures of more than 8 bits, the value shown as black. If it and white are 0, both "
+                "follow the clip",
+        .minimum = -1e9,
+        .maximum = 1e10},
+       {.name = "white",
+        .label = "White",
+        .type = ParameterType::real,
+        .default_value = "0",
+        .help = "In grey pictures of more than 8 bits, the value shown as white, or 0 to follow the clip",
+        .minimum = -1e9,
+        .maximum = 1e10}}};
   return spec;
 }
 

@@ -106,6 +106,16 @@ struct SweepAxis {
   void (*apply)(Settings&, double value, Size picture, const ScratchFolder&) = nullptr;
 };
 
+// What an operator has found to work on, at a path that the user gave.
+struct FoundInputs {
+  // What to open as the clip, and whether that is depth with no pictures.
+  std::string input;
+  bool is_depth = false;
+  Settings settings;
+  // What was found where, as a phrase.
+  std::string description;
+};
+
 // All that the command line, the window and recordings know about an operator.
 struct Operator {
   // Its id is the command's name.
@@ -124,6 +134,10 @@ struct Operator {
   // Stages chain where one takes what another gives, such as "picture".
   std::vector<std::string> takes = {};
   std::string gives = {};
+  // If set, the command takes one such path in place of its flags, and the window opens one with the stage
+  // on. Nothing if the path holds no work for it. `is_asked` says that the user has named this operator.
+  // Throws Error.
+  std::optional<FoundInputs> (*find_inputs)(const std::string& path, bool is_asked) = nullptr;
   std::vector<Cure> cures = {};
   // Ways to compute less, at some cost to the result. They are advised, and never tried.
   std::vector<Saving> savings = {};

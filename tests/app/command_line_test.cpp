@@ -38,7 +38,8 @@ TEST_F(CommandLine, TrackWritesARowForEachPointAndFrame) {
   EXPECT_EQ(done.err, "");
   EXPECT_TRUE(mentions(done.out, {"Verdict", "2 points", "frames/s", "wall share", "busy time"}));
   const PlainCsv tracks(folder_ / "tracks.csv");
-  EXPECT_EQ(tracks.header, (std::vector<std::string>{"id", "frame", "x", "y", "visible", "confidence"}));
+  EXPECT_EQ(tracks.header,
+            (std::vector<std::string>{"id", "frame", "x", "y", "visible", "confidence", "time_s", "source"}));
   ASSERT_EQ(tracks.rows.size(), 60U);
   EXPECT_EQ(tracks.rows[50], (std::vector<std::string>{"tail", "20", "100", "80.5", "1", "1.000"}));
   EXPECT_NEAR(tracks.number(29, "x"), 79.25, 0.5);

@@ -126,8 +126,8 @@ TEST_F(DepthCommand, BadInputIsNamedAndLeavesNoOutput) {
   EXPECT_TRUE(fails({"sparse", "an input"}, "sparse"));
   EXPECT_TRUE(fails({"one.png", "folder"}, "one.png"));
   const std::string second = "sparse/" + name("velodyne_raw", 2);
-  folder_.write(second, png_of(DepthScene({32, 24}).truth));
-  EXPECT_TRUE(fails({second, "32x24", "64x48"}));
+  folder_.write(second, png_of(DepthScene({32, 32}).truth));
+  EXPECT_TRUE(fails({second, "32x32", "64x48"}));
   folder_.write(second, png_of(Image<float>(kSize)));
   EXPECT_TRUE(fails({second, "no valid depth"}));
   std::filesystem::rename(folder_ / second, folder_ / "sparse/stray.png");

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/memory_source.h"
-#include "core/formats/points_csv.h"
+#include "core/formats/point_files.h"
 #include "core/media/clip.h"
 #include "core/ops/track/compute/track_metrics.h"
 #include "core/ops/track/compute/track_stage.h"
@@ -31,12 +31,12 @@ inline double jaccard_on_real_clip(Backend& backend, const std::string& name, Tr
   const auto clip = open_clip(folder + "/video.mp4");
   const ClipInfo& info = clip->info();
   const FrameRange frames{0, std::min(info.all_frames().end, most_frames)};
-  std::vector<Query> queries = read_queries_csv(folder + "/queries.csv", info, info.all_frames());
+  std::vector<Query> queries = read_queries(folder + "/queries.csv", info, info.all_frames()).points;
   std::erase_if(queries, [&](const Query& query) { return !frames.contains(query.at.frame); });
   Recorder recorder;
   const std::vector<Track> tracks =
       track_queries(*clip->make_reader(0), backend, queries, frames, {method}, {}, recorder);
-  const std::vector<NamedTrack> truth = read_tracks_csv(folder + "/truth.csv", info);
+  const std::vector<NamedTrack> truth = read_tracks(folder + "/truth.csv", info).points;
   return 100 *
          score_tracks(queries, pointers_to(tracks), truth, info.size, frames).metrics.value().average_jaccard;
 }

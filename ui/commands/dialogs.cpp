@@ -3,6 +3,8 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QInputDialog>
+#include <QMessageBox>
+#include <QPushButton>
 #include <QSettings>
 
 #include "ui/style/widgets.h"
@@ -66,6 +68,18 @@ void ask_grid_side(QWidget& parent, bool in_box, const std::function<void(int)>&
   dialog->setIntRange(1, 300);
   dialog->setIntValue(in_box ? 5 : 10);
   QObject::connect(dialog, &QInputDialog::intValueSelected, &parent, chosen);
+  dialog->open();
+}
+
+void ask_choice(QWidget& parent, const QString& question, const QStringList& answers,
+                const std::function<void(int)>& chosen) {
+  auto* dialog = new QMessageBox(QMessageBox::Question, "PhaseLens", question, QMessageBox::Cancel, &parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setTextFormat(Qt::PlainText);
+  for (int index = 0; index < answers.size(); ++index) {
+    QObject::connect(dialog->addButton(answers[index], QMessageBox::AcceptRole), &QPushButton::clicked,
+                     &parent, [=] { chosen(index); });
+  }
   dialog->open();
 }
 

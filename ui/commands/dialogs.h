@@ -18,6 +18,9 @@ void ask_file_to_save(QWidget& parent, const QString& title, const QString& sugg
 void ask_address(QWidget& parent, const PathChosen& chosen);
 void ask_grid_side(QWidget& parent, bool in_box, const std::function<void(int)>& chosen);
 
+void ask_choice(QWidget& parent, const QString& question, const QStringList& answers,
+                const std::function<void(int)>& chosen);
+
 void show_text(QWidget& parent, const QString& title, const QString& rich_text);
 
 }  // namespace phaselens::ui

@@ -160,16 +160,17 @@ void export_output(Workspace& workspace, const QString& path, const Operator& ki
 void export_tracks(Workspace& workspace, const QString& path) {
   const auto copies = copy_tracks(workspace);
   const auto clip = workspace.player().is_live() ? nullptr : workspace.clip();
-  start_export(workspace, path, copies->caveat,
-               [copies, clip, &runner = workspace.runner(), setup = workspace.setup()](
-                   const std::string& name, const Progress& progress) {
-                 OutputFile file(name);
-                 const std::vector<const Track*> tracks = pointers_to(copies->tracks);
-                 const TrackColumn column =
-                     clip ? read_under_points(runner, *clip, setup, tracks, progress) : TrackColumn();
-                 write_tracks_csv(file, copies->queries, tracks, column);
-                 file.commit();
-               });
+  start_export(
+      workspace, path, copies->caveat,
+      [copies, clip, &runner = workspace.runner(), setup = workspace.setup(),
+       seconds = workspace.saved_setup().frame_seconds](const std::string& name, const Progress& progress) {
+        OutputFile file(name);
+        const std::vector<const Track*> tracks = pointers_to(copies->tracks);
+        const TrackColumn column =
+            clip ? read_under_points(runner, *clip, setup, tracks, progress) : TrackColumn();
+        write_tracks_csv(file, copies->queries, tracks, column, seconds);
+        file.commit();
+      });
 }
 
 void export_queries(Workspace& workspace, const QString& path) {

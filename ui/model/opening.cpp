@@ -4,7 +4,6 @@
 #include <QFileInfo>
 #include <QStandardPaths>
 
-#include "core/formats/points_csv.h"
 #include "core/media/live_clip.h"
 #include "core/media/sample_files.h"
 #include "core/ops/model/task/adapter.h"
@@ -20,18 +19,49 @@ QString title_for(const std::string& path) {
   return is_live_address(path) ? whole : QFileInfo(QDir::cleanPath(whole)).fileName();
 }
 
-// Queries with which to follow the same points as the tracks do.
-std::vector<Query> first_sightings(const std::vector<NamedTrack>& tracks, const ClipInfo& clip) {
-  std::vector<Query> queries;
-  for (const auto& [id, track] : tracks) {
-    for (int frame = track.frames().begin; frame < track.frames().end; ++frame) {
-      const TrackSample* sample = track.at(frame);
-      if (sample == nullptr || !sample->visible || !clip.contains(sample->x, sample->y)) continue;
-      queries.push_back({id, {frame, sample->x, sample->y}});
-      break;
-    }
+GreyRange grey_range_in(const Settings& pipeline) { return {pipeline.real("black"), pipeline.real("white")}; }
+
+std::optional<FoundInputs> find_inputs(const Registry& registry, const std::string& path) {
+  for (const Operator* own : registry.operators()) {
+    if (auto found = own->find_inputs != nullptr ? own->find_inputs(path, false) : std::nullopt) return found;
   }
-  return queries;
+  return std::nullopt;
+}
+
+// With the stage on that has found its inputs, if any has.
+Tasks::Continuation open_input(Workspace& workspace, const std::string& path,
+                               const std::optional<FoundInputs>& found, const Progress& progress) {
+  const auto preview = [&](const ClipInfo& info, const Frame& frame) {
+    post(&workspace, [&workspace, frame, aspect = info.pixel_aspect] {
+      if (workspace.tasks().is_busy()) workspace.player().preview(frame, aspect);
+    });
+  };
+  const std::shared_ptr<const Clip> clip =
+      open_clip(found ? found->input : path, {.stop = progress.stop,
+                                              .on_first_frame = preview,
+                                              .on_progress = progress.listener,
+                                              .is_depth = found && found->is_depth});
+  return [&workspace, clip, found] {
+    Contents contents{title_for(clip->info().path), clip};
+    carry_stages_over(workspace, contents);
+    contents.stages.push_back(
+        {Settings(workspace.stage(pipeline_spec()).settings).set("black", "0").set("white", "0"), true});
+    std::string note;
+    if (const std::optional<GreyRange> range = clip->grey_range())
+      note = "Showing " + describe_range(*range) + ". Black and White, under Pipeline, set that.";
+    if (found) {
+      contents.stages.push_back({found->settings, true});
+      // The stage has new files in place of those that it lost.
+      std::erase_if(contents.origin.warnings, [&](const std::string& warning) {
+        return warning.starts_with(found->settings.spec().title);
+      });
+      note = "Found " + found->description + ". Change any of it under " + found->settings.spec().title + '.';
+    }
+    workspace.adopt(std::move(contents), [&workspace, note, clip] {
+      const bool has_warned = !clip->warnings().empty() || !workspace.origin().warnings.empty();
+      if (!note.empty() && !has_warned) emit workspace.message(Severity::note, QString::fromStdString(note));
+    });
+  };
 }
 
 Contents read_saved(const std::string& path, const std::string& moved_input, const Registry& registry,
@@ -51,7 +81,9 @@ Contents read_saved(const std::string& path, const std::string& moved_input, con
     for (const Settings& settings : restored.stages_off) contents.stages.push_back({settings, false});
     try {
       if (!restored.input.empty() && !is_live_address(restored.input))
-        contents.clip = open_clip(restored.input, {progress.stop, {}, progress.listener});
+        contents.clip = open_clip(restored.input, {.stop = progress.stop,
+                                                   .on_progress = progress.listener,
+                                                   .grey_range = grey_range_in(restored.setup.pipeline)});
     } catch (const Error& error) {
       recording.warnings.emplace_back(error.what());
     }
@@ -107,19 +139,31 @@ void open_path(Workspace& workspace, const QString& path, const QString& moved_i
           read_saved(file, moved_input.toStdString(), workspace.registry(), progress));
       return [&workspace, contents] { workspace.adopt(std::move(*contents)); };
     }
-    const auto preview = [&](const ClipInfo& info, const Frame& frame) {
-      post(&workspace, [&workspace, frame, aspect = info.pixel_aspect] {
-        if (workspace.tasks().is_busy()) workspace.player().preview(frame, aspect);
-      });
-    };
-    return [&workspace, clip = open_clip(file, {progress.stop, preview, progress.listener})] {
-      Contents contents{title_for(clip->info().path), clip};
-      carry_stages_over(workspace, contents);
-      workspace.adopt(std::move(contents));
-    };
+    return open_input(workspace, file, find_inputs(workspace.registry(), file), progress);
   };
   workspace.tasks().start("Opening " + (path.contains("://") ? "the stream" : QFileInfo(path).fileName()),
                           open);
+}
+
+void open_pair(Workspace& workspace, const QString& first, const QString& second) {
+  emit workspace.messages_outdated();
+  emit workspace.opening();
+  const auto open = [&workspace, first, second](const Progress& progress) -> Tasks::Continuation {
+    for (const auto& [pictures, partner] : {std::pair{first, second}, {second, first}}) {
+      std::optional<FoundInputs> found = find_inputs(workspace.registry(), partner.toStdString());
+      if (!found || std::ranges::count(found->settings.files(), partner.toStdString()) == 0) continue;
+      for (const Parameter& parameter : found->settings.spec().parameters) {
+        // Those were chosen for lack of a picture.
+        if (parameter.type == ParameterType::choice)
+          found->settings.set(parameter.name, parameter.default_value);
+      }
+      found = {pictures.toStdString(), false, found->settings,
+               title_for(partner.toStdString()).toStdString() + " to go with it"};
+      return open_input(workspace, {}, found, progress);
+    }
+    return [&workspace, first] { open_path(workspace, first); };
+  };
+  workspace.tasks().start("Opening " + QFileInfo(first).fileName(), open);
 }
 
 void open_sample(Workspace& workspace) {
@@ -138,7 +182,7 @@ void open_sample(Workspace& workspace) {
         Contents contents{"The sample", open_clip(files.video, {progress.stop})};
         const ClipInfo& clip = contents.clip->info();
         std::vector<Query>& queries = contents.origin.queries =
-            read_queries_csv(files.queries, clip, clip.all_frames());
+            read_queries(files.queries, clip, clip.all_frames()).points;
         queries.resize(std::min<std::size_t>(queries.size(), kSamplePoints));
         return [&workspace, contents, files]() mutable {
           carry_stages_over(workspace, contents);
@@ -167,32 +211,27 @@ void open_at_start(Workspace& workspace, const QString& file, const QString& rec
       });
 }
 
-void load_queries(Workspace& workspace, const QString& path) {
-  const std::shared_ptr<const Clip> clip = workspace.clip();
-  if (!clip || clip->info().is_live) return;
-  workspace.tasks().start("Reading points", [&workspace, path, clip](const Progress&) -> Tasks::Continuation {
-    return [&workspace, path, clip,
-            queries = read_queries_csv(path.toStdString(), clip->info(), clip->info().all_frames())] {
-      if (clip != workspace.clip()) return;
-      workspace.add_source(path.toStdString());
-      workspace.add_queries(queries);
-    };
-  });
-}
-
-void load_reference(Workspace& workspace, const QString& path) {
-  const std::shared_ptr<const Clip> clip = workspace.clip();
-  if (!clip || clip->info().is_live) return;
-  workspace.tasks().start("Reading tracks", [&workspace, path, clip](const Progress&) -> Tasks::Continuation {
-    const auto tracks =
-        std::make_shared<const std::vector<NamedTrack>>(read_tracks_csv(path.toStdString(), clip->info()));
-    return [&workspace, path, clip, tracks] {
-      if (clip != workspace.clip()) return;
-      if (workspace.points().points().empty()) workspace.add_queries(first_sightings(*tracks, clip->info()));
-      workspace.add_source(path.toStdString());
-      workspace.set_reference({path, tracks});
-    };
-  });
+void follow_grey_range(Workspace& workspace) {
+  const auto wanted = [&workspace] { return grey_range_in(workspace.stage(pipeline_spec()).settings); };
+  const auto in_use = std::make_shared<GreyRange>();
+  QObject::connect(&workspace, &Workspace::clip_changed, &workspace, [=] { *in_use = wanted(); });
+  const auto reopen = [=, &workspace] {
+    const std::shared_ptr<const Clip> old = workspace.clip();
+    if (!old || old->info().is_live || std::exchange(*in_use, wanted()) == wanted()) return;
+    workspace.tasks().start(
+        "Reading the clip anew",
+        [&workspace, old, range = wanted()](const Progress& progress) -> Tasks::Continuation {
+          return
+              [&workspace, clip = open_clip(old->info().path, {.stop = progress.stop, .grey_range = range})] {
+                const ClipInfo* now = workspace.clip() ? &workspace.clip()->info() : nullptr;
+                if (now != nullptr && now->path == clip->info().path && now->frames == clip->info().frames &&
+                    now->size == clip->info().size)
+                  workspace.replace_clip(clip);
+              };
+        });
+  };
+  // Queued, since a new clip's settings come just before the clip.
+  QObject::connect(&workspace, &Workspace::stages_changed, &workspace, reopen, Qt::QueuedConnection);
 }
 
 }  // namespace phaselens::ui

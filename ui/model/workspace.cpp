@@ -132,6 +132,16 @@ void Workspace::replace_with(Contents contents) {
   if (clip_) show_new_warnings();
 }
 
+void Workspace::replace_clip(std::shared_ptr<const Clip> clip) {
+  const int playhead = player_.playhead();
+  engine_.cancel();
+  clip_ = std::move(clip);
+  player_.set_clip(clip_);
+  player_.seek(playhead);
+  show_stages();
+  run_everything();
+}
+
 std::vector<std::string> Workspace::inputs() const {
   std::vector<std::string> files = clip_ ? clip_->files() : std::vector<std::string>();
   files.push_back(reference_.path.toStdString());
@@ -265,6 +275,7 @@ SavedSetup Workspace::saved_setup() const {
   }
   SavedSetup saved = save_setup(clip_->info().path, base_request().setup, off);
   saved.add_files(sources_);
+  saved.frame_seconds = clip_->frame_seconds();
   return saved;
 }
 

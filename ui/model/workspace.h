@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QStringList>
+
 #include "core/ops/track/compute/track_metrics.h"
 #include "core/run/saved_setup.h"
 #include "ui/model/player.h"
@@ -55,6 +57,8 @@ class Workspace : public QObject {
   void adopt(Contents contents, const std::function<void()>& then = {});
   using Guard = std::function<void(const std::function<void()>& proceed)>;
   void set_guard(Guard guard) { guard_ = std::move(guard); }
+  // The same frames, read in another way. All else stays.
+  void replace_clip(std::shared_ptr<const Clip> clip);
   // Empty if nothing is open.
   const QString& title() const { return title_; }
   // Null for a trace, and for a recording whose video is not here.
@@ -109,6 +113,8 @@ class Workspace : public QObject {
   void reference_changed();
   void scores_changed();
   void message(phaselens::ui::Severity severity, const QString& text);
+  // `chosen` takes an answer's index, and is not called if the user cancels.
+  void question(const QString& text, const QStringList& answers, const std::function<void(int)>& chosen);
 
  private:
   void replace_with(Contents contents);

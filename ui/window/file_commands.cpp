@@ -18,12 +18,14 @@ namespace {
 
 const QString kSavedEndings = "*.phaselens *.json *.gz *.sqlite *.nsys-rep";
 const QString kAnyFilter =
-    "Videos, images, networks, recordings and traces (*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts *.mpg "
+    "Videos, images, depth, networks, recordings and traces (*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts "
+    "*.mpg "
     "*.wmv "
     "*.flv "
-    "*.gif *.png *.jpg *.jpeg *.bmp *.tif *.tiff *.webp *.npy *.onnx " +
+    "*.gif *.png *.jpg *.jpeg *.bmp *.tif *.tiff *.webp *.heic *.pgm *.pfm *.exr *.bin *.pcd *.ply *.npz "
+    "*.npy *.onnx " +
     kSavedEndings + ')';
-const QString kTableFilter = "Tables (*.csv *.tsv *.txt)";
+const QString kTableFilter = "Tables and arrays (*.csv *.tsv *.txt *.npy *.npz)";
 
 class FileBinder : Parts {
  public:
@@ -31,8 +33,15 @@ class FileBinder : Parts {
 
   void bind_opening() const {
     const auto open = [*this](const QString& path) { open_path(workspace, path); };
+    QObject::connect(
+        &workspace, &Workspace::question, &window,
+        [*this](const QString& text, const QStringList& answers, const std::function<void(int)>& chosen) {
+          ask_choice(window, text, answers, chosen);
+        });
+    follow_grey_range(workspace);
     opens(Command::open, kAnyFilter, open);
-    on(Command::open_folder, [=, *this] { ask_folder_to_open(window, "Open a folder of images", open); });
+    on(Command::open_folder,
+       [=, *this] { ask_folder_to_open(window, "Open a folder of images, or a depth recording", open); });
     on(Command::open_stream, [=, *this] { ask_address(window, open); });
     on(Command::open_sample, [*this] { open_sample(workspace); });
     opens(Command::locate_input, {},

@@ -259,6 +259,8 @@ void MainWindow::dropEvent(QDropEvent* event) {
       path.endsWith(".csv", Qt::CaseInsensitive) || path.endsWith(".tsv", Qt::CaseInsensitive);
   if (is_table && workspace_.clip()) {
     load_queries(workspace_, path);
+  } else if (const QUrl second = event->mimeData()->urls().value(1); second.isLocalFile()) {
+    open_pair(workspace_, path, second.toLocalFile());
   } else {
     open_path(workspace_, path);
   }

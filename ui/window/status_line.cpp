@@ -1,5 +1,7 @@
 #include "ui/window/status_line.h"
 
+#include <QFileInfo>
+
 #include "core/base/text.h"
 #include "ui/commands/commands.h"
 #include "ui/model/workspace.h"
@@ -41,16 +43,27 @@ StatusLine::StatusLine(Workspace& workspace, const Commands& commands)
   connect(&workspace.engine(), &RunEngine::changed, this, &StatusLine::show_progress);
   connect(&workspace.tasks(), &Tasks::changed, this, &StatusLine::show_progress);
   connect(&workspace, &Workspace::clip_changed, this, [this] { show_cursor(std::nullopt); });
+  connect(&workspace.player(), &Player::picture_changed, this, [this] {
+    if (!has_cursor_) show_cursor(std::nullopt);
+  });
   show_progress();
 }
 
 void StatusLine::show_cursor(std::optional<QPointF> position) {
+  has_cursor_ = position.has_value();
   if (position) {
     QString text = QString("x %1   y %2").arg(position->x(), 0, 'f', 1).arg(position->y(), 0, 'f', 1);
     for (const Layer& layer : workspace_.player().shown().layers) text += "   " + layer.reading_at(*position);
     place_->setText(text.trimmed());
   } else if (const auto& clip = workspace_.clip()) {
-    place_->setText(QString("%1 × %2").arg(clip->info().size.width).arg(clip->info().size.height));
+    const ClipInfo& info = clip->info();
+    QStringList parts;
+    if (const int frame = workspace_.player().playhead(); frame < std::ssize(info.frame_files))
+      parts << fontMetrics().elidedText(QFileInfo(to_qt(info.frame_files[frame])).fileName(), Qt::ElideLeft,
+                                        280);
+    if (const std::optional<GreyRange> range = clip->grey_range()) parts << to_qt(describe_range(*range));
+    parts << QString("%1 × %2").arg(info.size.width).arg(info.size.height);
+    place_->setText(parts.join("  ·  "));
   } else {
     place_->clear();
   }

@@ -22,6 +22,7 @@ class StatusLine : public QStatusBar {
   void show_progress();
 
   Workspace& workspace_;
+  bool has_cursor_ = false;
   QLabel* figures_;
   QLabel* place_;
   QLabel* activity_;

@@ -27,6 +27,8 @@ struct SavedSetup {
   std::vector<SavedStage> stages;
   // The input, the files that the settings name, and those that the points and their truth came from.
   std::vector<SavedFile> files;
+  // When each of the input's frames is shown. Empty for a live one, and in older recordings.
+  std::vector<double> frame_seconds = {};
 
   // Adds those that it lacks. Empty paths are passed over.
   void add_files(std::span<const std::string> paths);

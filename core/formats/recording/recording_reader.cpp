@@ -45,6 +45,7 @@ class Reader {
     each_row("files", [&](const Statement& row) {
       setup.files.push_back({std::string(row.text(0)), std::string(row.text(1))});
     });
+    each_row_if_any("frame_times", [&](const Statement& row) { setup.frame_seconds.push_back(row.real(0)); });
     each_row("stages", [&](const Statement& row) {
       setup.stages.push_back({std::string(row.text(0)), row.integer(1) != 0});
     });

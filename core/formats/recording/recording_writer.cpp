@@ -121,6 +121,9 @@ void RecordingWriter::set_setup(SavedSetup setup) {
         .run(saved.input, saved.device, saved.frames.begin, saved.frames.end, saved.repeat);
     for (const SavedFile& file : saved.files)
       database.prepare("INSERT INTO files VALUES (?, ?)").run(file.path, file.fingerprint);
+    database.execute("DELETE FROM frame_times");
+    Statement frame_time = database.prepare("INSERT INTO frame_times VALUES (?)");
+    for (const double seconds : saved.frame_seconds) frame_time.run(seconds);
     Statement setting = database.prepare("INSERT INTO settings VALUES (?, ?, ?)");
     for (const SavedStage& stage : saved.stages) {
       database.prepare("INSERT INTO stages VALUES (?, ?)").run(stage.id, stage.is_on);

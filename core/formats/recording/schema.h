@@ -35,6 +35,7 @@ inline constexpr const char* kRecordingSchema = R"(
                             heat_throttled_samples INTEGER, throttled_samples INTEGER);
   CREATE TABLE core_waits (run INTEGER PRIMARY KEY, elapsed INTEGER, running INTEGER, waiting INTEGER);
   CREATE TABLE descriptions (run INTEGER PRIMARY KEY, json TEXT);
+  CREATE TABLE frame_times (seconds REAL);
 )";
 
 // Throws Error if the format is newer than this program, or the file is damaged.

@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "core/formats/point_files.h"
 #include "tests/support/expect_error.h"
 #include "tests/support/files.h"
+#include "tests/support/python_files.h"
 
 namespace phaselens {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 class PointsCsv : public testing::Test {
  protected:
   std::vector<Query> read(std::string_view text) const {
-    return read_queries_csv(folder_.write("points.csv", text), clip_, clip_.all_frames());
+    return read_queries(folder_.write("points.csv", text), clip_, clip_.all_frames()).points;
   }
 
   testing::AssertionResult is_refused(std::string_view text,
@@ -66,7 +68,7 @@ TEST_F(PointsCsv, TroubleIsNamedWithItsLine) {
   EXPECT_TRUE(is_refused("id,frame,x,y\n\"a,0,1,5\n", {"line 2", "never closed"}));
   EXPECT_TRUE(is_refused("id;frame;x;y\na;0;1.234;5\n", {"line 2", "a decimal or a thousand"}));
   EXPECT_TRUE(is_refused("id;frame;x;y\na;0;1,5;5\nb;0;1.5;5\n", {"line 3", "another decimal mark"}));
-  EXPECT_TRUE(is_refused("id,x,y\na,1,5\n", {"line 1", "no column named frame"}));
+  EXPECT_TRUE(is_refused("id,time,x,y\na,0.2,1,5\n", {"line 1", "no column named frame"}));
   EXPECT_TRUE(is_refused("frame,x,y,X\n0,1,5,2\n", {"two columns are named x"}));
   EXPECT_TRUE(is_refused("0,0,1,5\n", {"no header"}));
   EXPECT_TRUE(is_refused("id,frame,x,y\n", {"no queries"}));
@@ -87,16 +89,92 @@ TEST_F(PointsCsv, IdsStayTextAndComeBackAsTheyWere) {
   EXPECT_EQ(read(text), queries);
 }
 
+TEST_F(PointsCsv, OtherToolsTablesGiveEachPointsFirstSighting) {
+  const auto expect = [&](std::string_view text, const char* first, const char* second, int frame = 2) {
+    EXPECT_EQ(read(text), (std::vector<Query>{{first, {0, 64.5F, 48}}, {second, {frame, 96, 24}}})) << text;
+  };
+  expect("x,y\n64.5,48\n96,24\n", "0", "1", 0);
+  expect(" ,Label,Area,X,Y,Slice\n1,stack.tif,0,64.5,48,1\n2,stack.tif,0,96,24,3\n", "0", "1");
+  expect(" ,X,Y,Ch,Slice,Frame\n1,64.5,48,1,7,1\n2,96,24,1,7,3\n", "0", "1");
+  expect("Track n°\tSlice n°\tX\tY\n1\t1\t64.5\t48\n1\t2\t60\t40\n2\t3\t96\t24\n", "1", "2");
+  expect("frame,y,x,mass,frame,particle\n0,48,64.5,9,0,4\n2,24,96,9,2,7\n99,47,62,9,99,4\n", "4", "7");
+  expect(
+      "LABEL,ID,TRACK_ID,POSITION_X,POSITION_Y,FRAME\nLabel,Spot ID,Track ID,X,Y,Frame\nLabel,Spot ID,Track "
+      "ID,X,Y,Frame\n"
+      ",,,(pixel),(pixel),\nID9,9,0,1,1,5\nID8,8,0,64.5,48,0\nID7,7,1,96,24,2\n",
+      "0", "1");
+  expect(
+      "scorer,,,a,a,a,a\nbodyparts,,,nose,nose,tail,tail\ncoords,,,x,y,x,y\n"
+      "labeled-data,take1,img000.png,64.5,48,,\nlabeled-data,take1,img002.png,1,1,96,24\n",
+      "nose", "tail");
+  expect(
+      "scorer;n;n;n;n;n;n\r\nindividuals;a;a;a;b;b;b\r\nbodyparts;ear;ear;ear;ear;ear;ear\r\n"
+      "coords;x;y;likelihood;x;y;likelihood\r\n0;64,5;48;0,99;5;5;0,01\r\n2;1;1;0,99;96;24;0,9\r\n",
+      "a ear", "b ear");
+  EXPECT_TRUE(is_refused("POSITION_X,POSITION_Y,FRAME\nX,Y,Frame\nX,Y,Frame\n(micron),(micron),\n1,1,0\n",
+                         {"line 4", "micron"}));
+}
+
+TEST_F(PointsCsv, WhatIsSkippedIsSaid) {
+  const std::string path = folder_.write("t.csv", "id,frame,x,y\na,1,5,5\na,20,6,6\nb,30,7,7\n");
+  const PointFile<Query> queries = read_queries(path, clip_, clip_.all_frames());
+  EXPECT_EQ(queries.points, (std::vector<Query>{{"a", {1, 5, 5}}}));
+  EXPECT_TRUE(test::mentions(queries.notes.at(0) + queries.notes.at(1), {"2 other rows", "1 point"}));
+  EXPECT_TRUE(test::mentions(read_tracks(path, clip_).notes.at(0), {"10 frames", "2 rows"}));
+}
+
+TEST_F(PointsCsv, FractionsAreScaledAndDoubtedUnlessTheUserHasSaid) {
+  const std::string path = folder_.write("f.csv", "t,y,x\n0,0.25,0.75\n");
+  const PointFile<Query> guessed = read_queries(path, clip_, clip_.all_frames());
+  EXPECT_EQ(guessed.points.at(0).at, (Anchor{0, 1440, 270}));
+  const PointFile<Query> told =
+      read_queries(path, clip_, clip_.all_frames(), guessed.doubts.at(0).answers[1].reading);
+  EXPECT_EQ(told.points.at(0).at, (Anchor{0, 0.75F, 0.25F}));
+  EXPECT_TRUE(told.doubts.empty());
+}
+
+TEST_F(PointsCsv, ArraysAreReadInTheOrderThatFitsOrIsNamed) {
+  const auto queries = [&](const std::string& code, PointReading reading = {}) {
+    return read_queries(test::saved_by_python(folder_ / "a", code), clip_, clip_.all_frames(), reading);
+  };
+  EXPECT_EQ(queries("np.save(file, [[[1., 64, 48]]])").doubts.size(), 1U);
+  EXPECT_EQ(read_queries(folder_ / "a", clip_, {0, 10}, {PointOrder::tyx}).points.at(0).at,
+            (Anchor{1, 48, 64}));
+  EXPECT_EQ(queries("np.save(file, [[1, 48, 1500]])").points.at(0).at, (Anchor{1, 1500, 48}));
+  const PointFile<Query> named = queries(
+      "t = np.arange(60.).reshape(3, 10, 2); "
+      "np.savez_compressed(file, query_points=[[2, 48, 64]], points=t, occluded=t[..., 0] == 24)");
+  EXPECT_EQ(named.points.at(0).at, (Anchor{2, 64, 48}));
+  EXPECT_TRUE(named.doubts.empty());
+  EXPECT_EQ(*read_tracks(folder_ / "a", clip_).points.at(1).track.at(2), (TrackSample{24, 25, 0, 0}));
+  EXPECT_EQ(queries("np.save(file, np.arange(60.).reshape(1, 10, 3, 2))").points.at(2).at, (Anchor{0, 4, 5}));
+}
+
+TEST_F(PointsCsv, TracksAreWrittenWithTheirTimeAndSource) {
+  Track track({0, 3});
+  for (int frame = 0; frame < 3; ++frame) track.set(frame, {1, 2, 1, 1});
+  OutputFile file(folder_ / "out.csv");
+  write_tracks_csv(file, std::vector<Query>{{"a", {0, 1, 2}, {{2, 1, 2}}}}, std::vector<const Track*>{&track},
+                   {}, std::vector{0.0, 0.25, 1.0});
+  file.commit();
+  EXPECT_EQ(test::read_file(folder_ / "out.csv"),
+            "id,frame,x,y,visible,confidence,time_s,source\na,0,1,2,1,1.000,0.000000,query\n"
+            "a,1,1,2,1,1.000,0.250000,tracked\na,2,1,2,1,1.000,1.000000,user\n");
+}
+
 TEST_F(PointsCsv, OtherTrackersTracksAreRead) {
-  const auto tracks = read_tracks_csv(
-      folder_.write("t.csv", "track_id,t,x,y,occluded\nb,4,1.5,2,False\na,0,,,True\nb,2,3,4,false\n"), clip_);
+  const auto tracks =
+      read_tracks(
+          folder_.write("t.csv", "track_id,t,x,y,occluded\nb,4,1.5,2,False\na,0,,,True\nb,2,3,4,false\n"),
+          clip_)
+          .points;
   ASSERT_EQ(tracks.size(), 2U);
   EXPECT_EQ(*tracks[0].track.at(4), (TrackSample{1.5F, 2, 1, 1}));
   EXPECT_EQ(tracks[0].track.at(3), nullptr);
   EXPECT_TRUE(std::isnan(tracks[1].track.at(0)->x));
   EXPECT_FALSE(tracks[1].track.at(0)->visible);
   EXPECT_TRUE(test::fails_with(
-      [&] { read_tracks_csv(folder_.write("t.csv", "id,frame,x,y\na,1,1,1\na,1,2,2\n"), clip_); },
+      [&] { read_tracks(folder_.write("t.csv", "id,frame,x,y\na,1,1,1\na,1,2,2\n"), clip_); },
       {"line 3", "second row"}));
 }
 

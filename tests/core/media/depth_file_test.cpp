@@ -5,7 +5,8 @@
 #include <random>
 
 #include "core/formats/npy.h"
-#include "core/formats/velodyne.h"
+#include "core/formats/scan_projection.h"
+#include "core/media/depth_scale.h"
 #include "core/media/png_writer.h"
 #include "core/ops/depth/compute/depth_metrics.h"
 #include "tests/support/expect_error.h"

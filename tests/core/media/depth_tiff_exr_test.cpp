@@ -103,7 +103,7 @@ class DepthLibraries : public testing::Test {
   testing::AssertionResult is_refused(std::string_view cause) const {
     testing::internal::CaptureStderr();
     const testing::AssertionResult refused =
-        test::fails_with([&] { read(count_depth_maps(path_) - 1); }, {path_, cause});
+        test::fails_with([&] { read(DepthStack(path_).count() - 1); }, {path_, cause});
     EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
     return refused;
   }
@@ -135,7 +135,7 @@ TEST_F(DepthLibraries, ATiffsPagesAreAStackWithoutItsPreviews) {
     write_page<float>(tiff, {{TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE}}, 5);
     write_page<float>(tiff, {}, 9);
   });
-  EXPECT_EQ(count_depth_maps(path_), 2);
+  EXPECT_EQ(DepthStack(path_).count(), 2);
   EXPECT_EQ(read(1).pixels(), counting(9));
   const std::string whole = test::read_file(path_);
   folder_.write("depth", whole.substr(0, whole.size() / 2));

@@ -10,8 +10,9 @@ const StageSpec& depth_spec() {
         .label = "Sparse",
         .type = ParameterType::file,
         .default_value = "",
-        .help = "The measured depth: 16-bit PNG or PGM, PFM, TIFF, EXR, .npy or a Velodyne .bin, or a folder "
-                "of them"},
+        .help = "The measured depth: 16-bit PNG, PGM or video, PFM, TIFF, EXR, .npy, .npz, a scan (.bin, "
+                ".pcd or .ply), "
+                "or a folder of them"},
        {.name = "depth-scale",
         .label = "Units per m",
         .type = ParameterType::real,
@@ -79,8 +80,9 @@ const StageSpec& depth_spec() {
         .label = "Calibration",
         .type = ParameterType::file,
         .default_value = "",
-        .help = "KITTI calibration for Velodyne scans, or a 3x3 camera matrix for point clouds; a file or a "
-                "folder"},
+        .help = "KITTI's calibration for scans, or a camera's (OpenCV, ROS, Open3D or a bare matrix) for "
+                "point clouds; a "
+                "file or a folder"},
        {.name = "write",
         .label = "Export",
         .type = ParameterType::choice,

@@ -10,6 +10,9 @@ struct DepthFacts {
   double scale = 1;
   DepthRange range;  // of the samples
   std::optional<DepthScore> score = {};
+  std::size_t marked_missing = 0;
+  std::optional<Size> own_size = {};
+  std::optional<double> seconds_apart = {};
 };
 
 std::vector<Figure> depth_figures(const DepthFacts& facts);

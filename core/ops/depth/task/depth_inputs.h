@@ -24,7 +24,7 @@ struct DepthFrame {
 class DepthInputs {
  public:
   // Checks that every frame of the range has its files.
-  DepthInputs(const DepthParams& params, const ClipInfo& clip, FrameRange frames);
+  DepthInputs(const DepthParams& params, const Clip& clip, FrameRange frames);
 
   // As stored, before any thinning.
   DepthMap read_sparse(int frame, Size picture) const;
@@ -39,7 +39,7 @@ class DepthInputs {
   std::vector<std::string> left_over() const { return sparse_.left_over(); }
 
  private:
-  DepthMap read_map(const Partner& file, double scale, int frame, Size picture) const;
+  DepthMap read_map(const Partners& files, double scale, int frame, Size picture) const;
   int camera(int frame) const;
 
   DepthParams params_;

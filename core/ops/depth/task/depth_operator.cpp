@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/media/depth_recording.h"
+#include "core/media/depth_scale.h"
 #include "core/ops/depth/compute/depth_settings.h"
 #include "core/ops/depth/compute/depth_stage.h"
 #include "core/ops/depth/task/depth_network.h"
@@ -29,7 +31,7 @@ class DepthTask final : public DepthSource {
   DepthTask(const Settings& settings, const TaskContext& context)
       : params_(settings),
         context_(context),
-        inputs_(params_, context.clip.info(), context.frames),
+        inputs_(params_, context.clip, context.frames),
         results_(params_, for_own_results(context), inputs_) {
     const auto supply = [this](const Frame& frame) { return read(frame); };
     const auto sink = [this](const Frame& frame, const DenseDepth& dense) { collect(frame, dense); };
@@ -165,6 +167,17 @@ class DepthTask final : public DepthSource {
   std::string truth_doubt_;
 };
 
+std::optional<FoundInputs> find_inputs(const std::string& path, bool is_asked) {
+  const std::optional<DepthRecording> found = find_depth_recording(path, is_asked);
+  if (!found) return std::nullopt;
+  Settings settings(depth_spec());
+  settings.set("sparse", found->depth).set("truth", found->truth).set("calib", found->calibration);
+  settings.set("depth-scale", fmt::format("{}", found->scale));
+  // With no picture to guide or to show through, the measurements are what there is to see.
+  if (!found->has_pictures) settings.set("method", "fast").set("view", "sparse");
+  return FoundInputs{found->input, !found->has_pictures, settings, describe_partners(*found)};
+}
+
 }  // namespace
 
 const Operator& depth_operator() {
@@ -176,6 +189,7 @@ const Operator& depth_operator() {
       .outputs = {{"Depth as 16-bit PNG", ".png"}, {"Depth as .npy", ".npy"}, {"Point cloud as PLY", ".ply"}},
       .takes = {"picture"},
       .gives = "depth",
+      .find_inputs = find_inputs,
       .savings = {{"Use the fast method", "guided"}},
       .make_task = [](const Settings& settings, const TaskContext& context) -> std::unique_ptr<StageTask> {
         return std::make_unique<DepthTask>(settings, context);

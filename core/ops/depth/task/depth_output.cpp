@@ -79,21 +79,27 @@ void DepthOutput::open_folder(const DepthParams& params) {
 
 std::string DepthOutput::name_of(int frame) const {
   const Partner source = inputs_.sparse_of(frame);
-  return source.is_in_stack ? frame_file_name(frame) : fs::path(source.path).stem().string() + ".png";
+  if (source.is_in_stack) return frame_file_name(frame);
+  // By time, two pictures may share a depth file.
+  return fs::path(source.seconds_apart ? describe_frame(context_.clip.info(), frame) : source.path)
+             .stem()
+             .string() +
+         ".png";
 }
 
 std::string DepthOutput::encode_as_png(const DepthFrame& measured, ImageView<const float> map) {
   written_scale_ = measured.sparse.is_integer ? measured.sparse.scale
                                               : (given_scale_ > 1 ? given_scale_ : kUsualIntegerScale);
   const float scale = writes_confidence_ ? kLargestStored : static_cast<float>(written_scale_);
-  // 0 would mean missing.
+  // In depth, both ends would mean missing.
   const float least = writes_confidence_ ? 0 : 1;
+  const float most = kLargestStored - least;
   Image<std::uint16_t> stored(map.size());
   for (int y = 0; y < map.height; ++y) {
     for (int x = 0; x < map.width; ++x) {
       const float units = map.at(x, y) * scale + 0.5F;
-      is_clipped_ = is_clipped_ || units >= kLargestStored + 1;
-      stored.view().at(x, y) = static_cast<std::uint16_t>(std::clamp(units, least, kLargestStored));
+      is_clipped_ = is_clipped_ || units >= most + 1;
+      stored.view().at(x, y) = static_cast<std::uint16_t>(std::clamp(units, least, most));
     }
   }
   return encode_png(stored.view());

@@ -19,7 +19,11 @@ DepthResults::DepthResults(DepthParams params, TaskContext context, const DepthI
 }
 
 void DepthResults::take(const Frame& frame, const DepthFrame& measured, const DenseDepth& dense) {
-  DepthFacts& facts = facts_[frame.index] = {measured.sparse.scale, measured.range};
+  DepthFacts& facts = facts_[frame.index] = {.scale = measured.sparse.scale,
+                                             .range = measured.range,
+                                             .marked_missing = measured.sparse.marked_missing,
+                                             .own_size = measured.sparse.own_size,
+                                             .seconds_apart = measured.source.seconds_apart};
   if (measured.truth.metres.size().area() > 0) {
     const ScopedSpan span(context_.recorder, kScore);
     facts.score = score_depth(dense.metres, measured.truth.metres.view());

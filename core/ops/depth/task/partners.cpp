@@ -2,44 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <cmath>
 #include <filesystem>
 #include <set>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/media/depth_file.h"
-#include "core/media/image_folder.h"
+#include "core/formats/scan_file.h"
+#include "core/media/folder_listing.h"
 
 namespace phaselens {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Words that say what a file holds, and not which frame it is.
-constexpr std::array<std::string_view, 18> kRoleWords{
-    "image", "img", "rgb",         "color", "colour", "frame", "depth", "sparse",     "velodyne",
-    "lidar", "raw", "groundtruth", "truth", "gt",     "sync",  "calib", "intrinsics", "dense"};
-
-std::string name_of(const std::string& path) { return fs::path(path).stem(); }
-
-// The name's other words, and its numbers without leading zeros.
-std::string key_of(const std::string& path) {
-  const std::string name = to_lower(name_of(path));
-  std::vector<std::string_view> words;
-  for (std::string_view rest = name; !rest.empty();) {
-    const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
-    std::string_view word = rest.substr(0, digits > 0 ? digits : rest.find_first_of("0123456789_-. "));
-    rest.remove_prefix(std::max<std::size_t>(word.size(), 1));
-    while (word.size() > 1 && word.front() == '0') word.remove_prefix(1);
-    if (!word.empty() && std::ranges::count(kRoleWords, word) == 0) words.push_back(word);
-  }
-  return join(words, " ");
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
 }
 
-std::vector<int> find_all(const std::multimap<std::string, int>& files, const std::string& key) {
-  std::vector<int> found;
-  for (auto [file, end] = files.equal_range(key); file != end; ++file) found.push_back(file->second);
-  return found;
+bool is_same(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
 }
 
 // Empty for a frame of a video.
@@ -55,74 +40,105 @@ std::string describe_frame(const ClipInfo& clip, int frame) {
   return picture.empty() ? fmt::format("{}, frame {}", clip.path, frame) : picture;
 }
 
-Partners::Partners(const std::string& path, std::span<const std::string_view> endings, std::string what,
-                   const ClipInfo& clip)
-    : path_(path), what_(std::move(what)), clip_(clip) {
-  std::error_code ignored;
-  is_folder_ = fs::is_directory(path, ignored);
-  if (is_folder_) {
-    files_ = list_folder(path, endings);
-    // The pictures may lie in the same folder.
-    const fs::path pictures =
-        clip.frame_files.empty() ? fs::absolute(clip.path).parent_path() : fs::path(clip.path);
-    if (fs::equivalent(path, pictures, ignored)) {
-      std::set<fs::path> own{fs::path(clip.path).filename()};
-      for (const std::string& picture : clip.frame_files) own.insert(fs::path(picture).filename());
-      std::erase_if(files_, [&](const std::string& file) { return own.contains(fs::path(file).filename()); });
-    }
-  } else {
-    files_ = {path};
-    stacked_ = count_depth_maps(path);
-  }
+Partners::Partners(const std::string& path, Role role, const Clip& clip)
+    : path_(path),
+      role_(role),
+      source_(clip),
+      clip_(clip.info()),
+      is_folder_(is_folder(path)),
+      files_(is_folder_ ? list_files() : std::vector{path}),
+      names_(files_) {
   if (files_.empty())
-    throw Error(fmt::format("{}: there is no {} in this folder ({}). Choose another.", path, what_,
-                            join(endings, " ")));
-  if (stacked_ > 1 && stacked_ != clip.frames && !clip.is_live) {
-    throw Error(fmt::format("{}: it holds {} maps, but {} has {}. Give one for each.", path, stacked_,
-                            clip.path, counted(clip.frames, "frame")));
-  }
-  for (int index = 0; index < std::ssize(files_); ++index) {
-    by_name_.emplace(name_of(files_[index]), index);
-    by_key_.emplace(key_of(files_[index]), index);
+    throw Error(fmt::format("{}: there is no {} in this folder. Choose another.", path, what()));
+  if (is_folder_ || is_scan_file(path)) return;
+  const int count = stack_.emplace(path, role == Role::truth).count();
+  // A camera drops frames from either track.
+  is_paired_by_time_ = count != clip_.frames && !stack_->seconds().empty() && is_same(path, clip_.path);
+  if (count > 1 && count != clip_.frames && !clip_.is_live && !is_paired_by_time_) {
+    throw Error(fmt::format("{}: it holds {} maps, but {} has {}. Give one for each.", path, count,
+                            clip_.path, counted(clip_.frames, "frame")));
   }
 }
 
-std::vector<int> Partners::candidates(int frame) const {
-  const auto count = static_cast<int>(files_.size());
-  if (!is_folder_ && (clip_.frames == 1 || frame < (stacked_ > 1 ? stacked_ : 0))) return {0};
-  const std::string picture = picture_of(clip_, frame);
-  if (!picture.empty()) {
-    const std::vector<int> same = find_all(by_name_, name_of(picture));
-    return same.empty() ? find_all(by_key_, key_of(picture)) : same;
+std::string_view Partners::what() const {
+  constexpr std::array kNames{"depth", "true depth", "calibration"};
+  return kNames.at(static_cast<std::size_t>(role_));
+}
+
+std::vector<std::string> Partners::list_files() const {
+  if (role_ == Role::calibration) return list_calibrations(path_);
+  std::vector<std::string> files = list_with_depth_endings(path_);
+  const std::vector<std::string> pictures = source_.files();
+  if (is_same(path_, fs::absolute(pictures.front()).parent_path())) {
+    std::set<fs::path> own;
+    for (const std::string& picture : pictures) own.insert(fs::path(picture).filename());
+    const auto is_picture = [&](const std::string& file) { return own.contains(fs::path(file).filename()); };
+    // Depth that has no pictures stands in for them.
+    if (!std::ranges::all_of(files, is_picture)) std::erase_if(files, is_picture);
   }
+  // Measured and true depth may share a folder too.
+  const auto is_other_role = [&](const std::string& file) {
+    return names_truth(file) != (role_ == Role::truth);
+  };
+  if (!std::ranges::all_of(files, is_other_role)) std::erase_if(files, is_other_role);
+  return files;
+}
+
+FrameNames::Match Partners::candidates(int frame) const {
+  const auto count = static_cast<int>(files_.size());
+  const int stacked = stack_ ? stack_->count() : 1;
+  if (!is_folder_ && (clip_.frames == 1 || is_paired_by_time_ || frame < (stacked > 1 ? stacked : 0)))
+    return {{0}};
+  if (const std::string picture = picture_of(clip_, frame); !picture.empty()) return names_.find(picture);
   // Only a full set is sure to be in step; otherwise the names must say.
-  if (count == clip_.frames || (clip_.is_live && is_folder_ && frame < count)) return {frame};
-  return clip_.is_live ? std::vector<int>() : find_all(by_key_, std::to_string(frame));
+  if (count == clip_.frames || (clip_.is_live && is_folder_ && frame < count)) return {{frame}};
+  return {clip_.is_live ? std::vector<int>() : names_.find_key(std::to_string(frame))};
+}
+
+Partner Partners::in_stack(int frame) const {
+  if (!is_paired_by_time_) return {path_, frame, true};
+  const std::vector<double>& times = stack_->seconds();
+  const double time = source_.seconds_at(frame);
+  auto nearest = std::ranges::lower_bound(times, time);
+  if (nearest == times.end() || (nearest != times.begin() && time - nearest[-1] < *nearest - time)) --nearest;
+  if (std::abs(*nearest - time) > FrameNames::kFarthestSeconds) {
+    throw Error(
+        fmt::format("{}: its depth track has nothing near that time. Leave the frame out with --frames.",
+                    describe_frame(clip_, frame)));
+  }
+  return {path_, static_cast<int>(nearest - times.begin()), true, std::abs(*nearest - time)};
+}
+
+DepthMap Partners::read(const Partner& file, double scale) const {
+  return (stack_ ? *stack_ : DepthStack(file.path, role_ == Role::truth)).read(file.item, scale);
 }
 
 Partner Partners::of(int frame) const {
-  const std::vector<int> found = candidates(frame);
-  if (found.size() == 1) return {files_[found[0]], stacked_ > 1 ? frame : 0, stacked_ > 1};
+  const auto [found, seconds_apart] = candidates(frame);
+  if (found.size() == 1)
+    return stack_ && (stack_->count() > 1 || is_paired_by_time_)
+               ? in_stack(frame)
+               : Partner{files_[found[0]], 0, false, seconds_apart};
   const std::string own = describe_frame(clip_, frame);
   if (!found.empty()) {
     throw Error(fmt::format("{}: both {} and {} could be its {}. Move one away.", own, files_[found[0]],
-                            files_[found[1]], what_));
+                            files_[found[1]], what()));
   }
   const std::string cause = picture_of(clip_, frame).empty()
                                 ? fmt::format("{} has {}, and none is numbered {}", path_,
                                               counted(std::ssize(files_), "file"), frame)
-                                : fmt::format("{} has no file of that name", path_);
+                                : fmt::format("{} has no file of that name or time", path_);
   throw Error(
       fmt::format("{}: it has no partner for its {}: {}. Give a folder with one for each frame, or leave "
                   "the frame out with --frames.",
-                  own, what_, is_folder_ ? cause : path_ + " is for another frame"));
+                  own, what(), is_folder_ ? cause : path_ + " is for another frame"));
 }
 
 std::vector<std::string> Partners::left_over() const {
   if (clip_.is_live || (clip_.frames == 1 && clip_.frame_files.empty())) return {};
   std::vector<std::string> rest = files_;
   for (int frame = 0; frame < clip_.frames; ++frame) {
-    for (const int index : candidates(frame)) rest[index].clear();
+    for (const int index : candidates(frame).files) rest[index].clear();
   }
   std::erase(rest, "");
   return rest;

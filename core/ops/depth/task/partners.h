@@ -1,43 +1,52 @@
 #pragma once
 
-#include <map>
-#include <span>
-
-#include "core/base/frame_source.h"
+#include "core/media/clip.h"
+#include "core/media/depth_file.h"
+#include "core/media/frame_names.h"
 
 namespace phaselens {
 
 struct Partner {
   std::string path;
-  int item = 0;  // in a .npy stack
+  int item = 0;  // in a stack or a video
   bool is_in_stack = false;
+  // From its picture, where they were paired by time.
+  std::optional<double> seconds_apart = {};
 };
 
-// Which file goes with each frame of a clip. Pictures pair by name, and a video's frames by order or number.
+// Which file goes with each frame of a clip. Pictures pair by name or time, and a video's frames by order or
+// number.
 class Partners {
  public:
-  // `path` is a file, or a folder with files of these endings; `what` names them in messages. Throws Error.
-  Partners(const std::string& path, std::span<const std::string_view> endings, std::string what,
-           const ClipInfo& clip);
+  enum class Role : std::uint8_t { depth, truth, calibration };
+
+  // `path` is a file or a folder. Throws Error.
+  Partners(const std::string& path, Role role, const Clip& clip);
 
   // Throws Error, naming the frame, if it has none.
   Partner of(int frame) const;
+  // Not for a scan.
+  DepthMap read(const Partner& file, double scale) const;
 
   const std::vector<std::string>& files() const { return files_; }
   // The files that go with no frame.
   std::vector<std::string> left_over() const;
 
  private:
-  std::vector<int> candidates(int frame) const;
+  std::vector<std::string> list_files() const;
+  FrameNames::Match candidates(int frame) const;
+  Partner in_stack(int frame) const;
+  std::string_view what() const;
 
   std::string path_;
-  std::string what_;
+  Role role_;
+  const Clip& source_;
   const ClipInfo& clip_;
+  bool is_folder_;
   std::vector<std::string> files_;
-  int stacked_ = 1;
-  bool is_folder_ = false;
-  std::multimap<std::string, int> by_name_;
-  std::multimap<std::string, int> by_key_;
+  FrameNames names_;
+  std::optional<DepthStack> stack_;  // kept open, unless there is a file for each frame
+  bool is_paired_by_time_ = false;
 };
 
 // The frame's own file, or the clip and the frame's number.
