@@ -54,7 +54,9 @@ Found JudgedFrames::raise(const Cost& cost) const {
                   format_duration(at_stake_ms / count()), format_duration(mean_ms())));
   const double best_ms =
       total_ms([&](const StepTiming& t) { return best_case(t, cost.measure(t), cost.cure); });
-  predict(finding, mean_ms(), best_ms / count(), unit());
+  predict(finding, mean_ms(), best_ms / count(), unit(),
+          cost.phase == Phase::kernel || cost.cure == Cure::removes_device_time ? "if that took no time"
+                                                                                : "with this cured");
   return finding;
 }
 

@@ -104,6 +104,14 @@ ChromeLanes::Plan ChromeLanes::plan_for(const Thread& thread) const {
   return {name.starts_with("tf_") ? Use::library : Use::host};
 }
 
+Role ChromeLanes::settled_role(Role guess, std::string_view name, Use use, Origin origin, bool has_device) {
+  if (use == Use::copies) return Role::copy;
+  if (use == Use::stream) return device_role(name);
+  if (use == Use::cpu_nodes || guess == Role::cpu_node) return has_device ? Role::library : Role::cpu_node;
+  const bool is_internal = use == Use::library || (origin == Origin::xla && contains(name, "::"));
+  return guess == Role::range && is_internal ? Role::library : guess;
+}
+
 Origin ChromeLanes::settle(RawTrace& trace) const {
   if (unsettled_.empty()) return Origin::chrome_trace;
   Origin origin = Origin::chrome_trace;
@@ -125,16 +133,9 @@ Origin ChromeLanes::settle(RawTrace& trace) const {
     if (event.is_on_device()) continue;
     const auto [use, lane] = moves[event.lane];
     const std::string_view name = trace.names.labels()[event.name].text();
-    if (use == Use::stream || use == Use::copies) {
-      event.role = use == Use::copies ? Role::copy : device_role(name);
-      event.lane = lane;
-      if (event.role == Role::copy) event.action = direction_of_copy(name);
-    } else if (use == Use::cpu_nodes || event.role == Role::cpu_node) {
-      event.role = has_device ? Role::library : Role::cpu_node;
-    } else if (event.role == Role::range &&
-               (use == Use::library || (origin == Origin::xla && contains(name, "::")))) {
-      event.role = Role::library;
-    }
+    event.role = settled_role(event.role, name, use, origin, has_device);
+    if (event.is_on_device()) event.lane = lane;
+    if (event.role == Role::copy) event.action = direction_of_copy(name);
   }
   return origin;
 }

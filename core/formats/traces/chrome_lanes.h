@@ -38,6 +38,7 @@ class ChromeLanes {
     std::string stream = {};
   };
 
+  static Role settled_role(Role guess, std::string_view name, Use use, Origin origin, bool has_device);
   Plan plan_for(const Thread& thread) const;
   Plan plan_for_timeline(std::string_view process) const;
   std::string_view process_name(const Thread& thread) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 
 namespace phaselens {
@@ -59,6 +60,8 @@ bool is_log_folder(const std::string& path) { return !holds_pictures(path) && !p
 
 std::string trace_to_open(const std::string& path, std::vector<std::string>& warnings) {
   const std::vector<Found> found = profiles_in(path);
+  if (std::error_code ignored; found.empty() && fs::is_directory(path, ignored))
+    throw Error(path + ": this is a folder, with no *.trace.json or *.trace.json.gz in it. Choose a file.");
   if (found.empty()) return path;
   const Found& newest = *std::ranges::max_element(found);
   if (const auto traces = std::ranges::count(found, true, &Found::is_readable); traces > 1)

@@ -28,7 +28,7 @@ constexpr std::array kParts{
     Part{"Out", "Memcpy DtoH", Role::copy, Action::download},
 };
 
-using Query = std::map<std::string, Nanoseconds, std::less<>>;
+using Query = std::map<std::string, std::optional<Nanoseconds>, std::less<>>;
 
 bool read_query(JsonScanner& json, Query& query) {
   constexpr double kMostMs = 1e12;
@@ -36,8 +36,9 @@ bool read_query(JsonScanner& json, Query& query) {
   if (json.take(']')) return false;
   query.clear();
   json.members([&](std::string_view key) {
+    std::optional<Nanoseconds>& time = query[std::string(key)];
     if (const std::optional<double> ms = parse_number(json.value()))
-      query.emplace(key, std::llround(1e6 * std::clamp(*ms, -kMostMs, kMostMs)));
+      time = std::llround(1e6 * std::clamp(*ms, -kMostMs, kMostMs));
   });
   return true;
 }
@@ -46,11 +47,15 @@ void add_query(const Query& query, std::uint64_t number, RawTrace& trace) {
   for (const Part& part : kParts) {
     const auto start = query.find("start" + std::string(part.key) + "Ms");
     const auto end = query.find("end" + std::string(part.key) + "Ms");
-    if (start == query.end() || end == query.end()) continue;
+    if (start == query.end() && end == query.end()) continue;
+    if (start == query.end() || end == query.end() || !start->second || !end->second) {
+      ++trace.timeless;
+      continue;
+    }
     // --noDataTransfers leaves the copies empty.
     if (part.role == Role::copy && start->second == end->second) continue;
-    trace.add(RawEvent{.start = start->second,
-                       .end = end->second,
+    trace.add(RawEvent{.start = *start->second,
+                       .end = *end->second,
                        .correlation = number,
                        .name = trace.names.number(part.name, [&] { return part.name; }),
                        .lane = part.role == Role::call ? trace.host_lane("trtexec", "main")

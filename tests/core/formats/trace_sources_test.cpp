@@ -157,6 +157,9 @@ TEST_F(TraceSources, TrtexecsQueriesAreStepsAndASlowEnqueueIsLaunching) {
   EXPECT_EQ(found.totals.copy_count, 0);
   EXPECT_EQ(found.findings.at(0).id, "launch-bound");
   EXPECT_TRUE(mentions(found.findings[0].fix, {"--useCudaGraph"}));
+  const Summary damaged =
+      summary_of(folder_.write("nan.json", times + R"(, {"startEnqMs": nan, "endEnqMs": 25}])"));
+  EXPECT_TRUE(mentions(damaged.caveats.at(0), {"1 event with no valid time"}));
 }
 
 TEST_F(TraceSources, NsightsDecodersAreInputAndItsUnifiedMemoryIsCopying) {
