@@ -100,7 +100,7 @@ CsvTable::CsvTable(const std::string& path, std::span<const CsvColumn> columns)
     : CsvTable(path, read_text_file(path), columns) {}
 
 CsvTable::CsvTable(std::string path, std::string text, std::span<const CsvColumn> columns)
-    : path_(std::move(path)), columns_(columns), text_(std::move(text)) {
+    : path_(std::move(path)), columns_(columns), text_(std::move(text)), cells_(columns.size()) {
   read_rows(find_header());
   choose_decimal_mark();
 }
@@ -164,8 +164,9 @@ void CsvTable::read_rows(std::size_t start) {
       if (second < fields.size() && fields[first] != fields[second])
         fail_in_header(fmt::format("two columns are named {}. Remove or rename one", headings_[first]));
     }
-    for (const auto& position : positions_) {
-      cells_.push_back(position && *position < fields.size() ? fields[*position] : std::string_view());
+    for (std::size_t column = 0; column < positions_.size(); ++column) {
+      if (const std::optional<std::size_t> position = positions_[column])
+        cells_[column].push_back(*position < fields.size() ? fields[*position] : std::string_view());
     }
     lines_.push_back(splitter.line());
   }
@@ -174,11 +175,12 @@ void CsvTable::read_rows(std::size_t start) {
 void CsvTable::choose_decimal_mark() {
   bool has_point = false;
   bool has_comma = false;
-  for (std::size_t i = 0; i < cells_.size() && decimal_mark_ == 0; ++i) {
+  for (std::size_t i = 0; i < rows() * columns_.size() && decimal_mark_ == 0; ++i) {
     if (!columns_[i % columns_.size()].numeric) continue;
-    decimal_mark_ = decimal_mark_of(cells_[i]);
-    has_point = has_point || cells_[i].find('.') != kNowhere;
-    has_comma = has_comma || cells_[i].find(',') != kNowhere;
+    const std::string_view field = cell(i / columns_.size(), i % columns_.size());
+    decimal_mark_ = decimal_mark_of(field);
+    has_point = has_point || field.find('.') != kNowhere;
+    has_comma = has_comma || field.find(',') != kNowhere;
   }
   // Where no number settles it, the separator's usual partner does, if nothing speaks against it.
   if (decimal_mark_ == 0 && separator_ == ';' && !has_point) decimal_mark_ = ',';

@@ -34,7 +34,7 @@ class CsvTable {
 
   // Columns are numbered as they were asked for.
   std::string_view cell(std::size_t row, std::size_t column) const {
-    return cells_[row * columns_.size() + column];
+    return has(column) ? cells_[column][row] : std::string_view();
   }
   // Undoes csv_text.
   std::string text(std::size_t row, std::size_t column) const;
@@ -58,7 +58,7 @@ class CsvTable {
   int header_line_ = 0;
   std::vector<std::string> headings_;
   std::vector<std::optional<std::size_t>> positions_;
-  std::vector<std::string_view> cells_;
+  std::vector<std::vector<std::string_view>> cells_;  // by column; empty for one that the file lacks
   std::vector<int> lines_;
 };
 

@@ -16,7 +16,19 @@
 namespace phaselens {
 namespace {
 
-enum Column : std::uint8_t { kId, kFrame, kX, kY, kVisible, kOccluded, kConfidence, kSlice, kTrack, kTime };
+enum Column : std::uint8_t {
+  kId,
+  kFrame,
+  kX,
+  kY,
+  kVisible,
+  kOccluded,
+  kConfidence,
+  kSlice,
+  kTrack,
+  kTime,
+  kMeasure
+};
 
 // DeepLabCut's own default.
 constexpr float kLeastLikelihood = 0.6F;
@@ -33,7 +45,8 @@ std::vector<CsvColumn> point_columns() {
           {{"track_id", "track_n°", "track_no", "track", "particle"}, false, false},
           {{"time", "time_s", "timestamp", "seconds", "frames", "frame_no", "frame_num", "frame_#", "image"},
            false,
-           false}};
+           false},
+          {{"ch", "mean"}, false, false}};
 }
 
 bool flag_in(const CsvTable& table, std::size_t row, std::size_t column) {
@@ -92,6 +105,26 @@ bool has_an_id_twice(const CsvTable& table, std::size_t id_column) {
   return std::ranges::adjacent_find(ids) != ids.end();
 }
 
+// A hyperstack's results have a column named Frame, as other tables do, but count it from 1.
+bool has_imagejs_frames(const CsvTable& table) {
+  if (table.heading(kFrame) != "frame" || !(table.has(kSlice) || table.has(kMeasure)) ||
+      (table.has(kId) && table.heading(kId) != "label"))
+    return false;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (table.whole_number(row, kFrame) < 1) return false;
+  }
+  return true;
+}
+
+// Gives a column that the table lacks if it has no ids.
+std::size_t choose_id_column(const CsvTable& table, bool is_trackmate) {
+  if (table.has(kTrack) && (table.has(kSlice) || is_trackmate || !table.has(kId))) return kTrack;
+  // ImageJ's label is the picture's name.
+  const bool names_pictures = table.heading(kId) == "label" &&
+                              (table.has(kSlice) || (!table.has(kFrame) && has_an_id_twice(table, kId)));
+  return names_pictures ? kTrack : kId;
+}
+
 // A row for each point on each frame.
 PointTable read_long_table(const std::string& path, std::string text, bool needs_tracks) {
   const std::vector<CsvColumn> columns = point_columns();
@@ -100,26 +133,28 @@ PointTable read_long_table(const std::string& path, std::string text, bool needs
   if (table.rows() == first_row)
     throw Error(fmt::format("{}: no {} below the header. Add a row for each.", path,
                             needs_tracks ? "tracks" : "queries"));
-  // ImageJ counts from 1, and its label is the picture's name.
-  const bool is_imagej = table.has(kSlice);
-  const std::size_t frame_column = is_imagej && table.heading(kFrame) != "frame" ? kSlice : kFrame;
-  const std::size_t id_column =
-      table.has(kTrack) && (is_imagej || first_row > 0 || !table.has(kId)) ? kTrack : kId;
-  const bool has_labels_only = table.heading(id_column) == "label" &&
-                               (is_imagej || (!table.has(kFrame) && has_an_id_twice(table, kId)));
-  const bool has_ids = table.has(id_column) && !has_labels_only;
+  const bool has_slices = table.has(kSlice) && !table.has(kFrame);
+  const bool counts_from_1 = has_slices || has_imagejs_frames(table);
+  const std::size_t frame_column = has_slices ? kSlice : kFrame;
+  const std::size_t id_column = choose_id_column(table, first_row > 0);
+  const bool has_ids = table.has(id_column);
   PointTable points{.rows = {}, .has_frames = table.has(frame_column)};
   if ((needs_tracks || table.has(kTime)) && !points.has_frames)
     table.fail_in_header("the header has no column named frame. Add one, with frames counted from 0");
   if (needs_tracks && !has_ids)
     table.fail_in_header("the header has no column named id. Tracks need id, frame, x and y");
+  if (!has_ids && table.rows() > kMaxPoints)
+    throw Error(fmt::format("{}: more than {} queries. Split it.", path, kMaxPoints));
+  if (counts_from_1 && !has_slices)
+    points.notes.push_back(path +
+                           ": it looks like ImageJ's results, so its frames are taken to count from 1.");
   const bool needs_positions = !needs_tracks && !(has_ids && has_an_id_twice(table, id_column));
   for (std::size_t row = first_row; row < table.rows(); ++row) {
     std::string id = has_ids ? table.text(row, id_column) : std::to_string(row - first_row);
     // TrackMate lists the spots that it did not link, too.
     if (id.empty() && first_row > 0) id = fmt::format("spot {}", table.cell(row, kId));
     if (id.empty()) table.fail(row, "id is missing");
-    const int frame = points.has_frames ? table.whole_number(row, frame_column) - (is_imagej ? 1 : 0) : 0;
+    const int frame = points.has_frames ? table.whole_number(row, frame_column) - (counts_from_1 ? 1 : 0) : 0;
     points.rows.push_back(
         {std::move(id), frame, sample_in(table, row, needs_positions, needs_tracks), table.line(row)});
   }
@@ -179,9 +214,11 @@ PointTable read_wide_table(const std::string& path, std::string_view text, const
     return column < coords.size() && to_lower(coords[column]) == name;
   };
   std::vector<std::string> names;
+  names.reserve(coords.size());
   for (std::size_t column = 0; column < coords.size(); ++column)
     names.push_back(fmt::format("column_{}", column + 1));
   std::vector<CsvColumn> columns;
+  columns.reserve(coords.size());
   std::size_t first_x = 0;
   while (first_x < coords.size() && !is(first_x, "x")) ++first_x;
   for (std::size_t column = 0; column < coords.size(); ++column)

@@ -20,7 +20,7 @@ constexpr std::size_t kMostValues = 20'000;
 template <class Number>
 std::vector<Number> first_values(std::string_view bytes) {
   std::vector<Number> values(std::min(bytes.size() / sizeof(Number), kMostValues));
-  std::copy_n(bytes.data(), values.size() * sizeof(Number), reinterpret_cast<char*>(values.data()));
+  bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(Number));
   return values;
 }
 

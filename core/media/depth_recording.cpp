@@ -111,7 +111,7 @@ DepthRecording without_pictures(const std::string& depth) {
 
 std::optional<DepthRecording> find_for_file(const std::string& file, bool is_sure) {
   if (has_still_ending(file)) {
-    const std::optional<DepthRecording> paired = find_partners(file);
+    std::optional<DepthRecording> paired = find_partners(file);
     if (paired && (is_sure || looks_like_depth(paired->depth))) return paired;
     return (is_sure ? may_be_depth(file) : looks_like_depth(file)) ? std::optional(without_pictures(file))
                                                                    : std::nullopt;

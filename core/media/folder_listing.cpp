@@ -65,7 +65,7 @@ Files list_folder(const std::string& path, std::span<const std::string_view> end
 }
 
 Files list_pictures(const std::string& path) {
-  const Files images = list_folder(path, kImageEndings);
+  Files images = list_folder(path, kImageEndings);
   std::multiset<std::string> keys;
   for (const std::string& image : images) keys.insert(frame_key(image));
   // NYU's raw recordings have r-TIME.ppm and d-TIME.pgm.

@@ -148,7 +148,7 @@ std::string find_calibration_in(const RecordingLayout& layout) {
   }
   const fs::path root = layout.root;
   for (const char* name : {"intrinsics", "calib", "calibration"}) {
-    const std::string folder = find_folder(root, name);
+    std::string folder = find_folder(root, name);
     const Files files = folder.empty() ? Files() : list_calibrations(folder);
     if (files.empty() || !is_calibration(files.front())) continue;
     if (files.size() == 1) return files.front();

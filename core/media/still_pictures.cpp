@@ -65,7 +65,7 @@ std::shared_ptr<const Clip> open_tiff_or_heic(const std::string& path, GreyRange
   if (is_heic(path)) {
     const Frame photo = rgb_frame(read_heic(path));
     return std::make_shared<StillClip>(
-        ClipInfo{path, photo.size(), 1}, [photo](int) { return photo; }, std::vector{path},
+        ClipInfo{path, photo.size(), 1}, [photo](int) { return Frame(photo); }, std::vector{path},
         std::vector<std::string>());
   }
   if (!is_tiff(path)) return nullptr;

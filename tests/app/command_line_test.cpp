@@ -41,7 +41,8 @@ TEST_F(CommandLine, TrackWritesARowForEachPointAndFrame) {
   EXPECT_EQ(tracks.header,
             (std::vector<std::string>{"id", "frame", "x", "y", "visible", "confidence", "time_s", "source"}));
   ASSERT_EQ(tracks.rows.size(), 60U);
-  EXPECT_EQ(tracks.rows[50], (std::vector<std::string>{"tail", "20", "100", "80.5", "1", "1.000"}));
+  EXPECT_EQ(tracks.rows[50],
+            (std::vector<std::string>{"tail", "20", "100", "80.5", "1", "1.000", "0.666667", "query"}));
   EXPECT_NEAR(tracks.number(29, "x"), 79.25, 0.5);
   EXPECT_NEAR(tracks.number(30, "y"), 70.5, 0.5);
 }

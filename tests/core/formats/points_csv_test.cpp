@@ -96,6 +96,8 @@ TEST_F(PointsCsv, OtherToolsTablesGiveEachPointsFirstSighting) {
   expect("x,y\n64.5,48\n96,24\n", "0", "1", 0);
   expect(" ,Label,Area,X,Y,Slice\n1,stack.tif,0,64.5,48,1\n2,stack.tif,0,96,24,3\n", "0", "1");
   expect(" ,X,Y,Ch,Slice,Frame\n1,64.5,48,1,7,1\n2,96,24,1,7,3\n", "0", "1");
+  expect(" ,Mean,X,Y,Frame\n1,9,64.5,48,1\n2,9,96,24,3\n", "0", "1");
+  expect("id,frame,x,y,slice\na,0,64.5,48,7\nb,2,96,24,7\n", "a", "b");
   expect("Track n°\tSlice n°\tX\tY\n1\t1\t64.5\t48\n1\t2\t60\t40\n2\t3\t96\t24\n", "1", "2");
   expect("frame,y,x,mass,frame,particle\n0,48,64.5,9,0,4\n2,24,96,9,2,7\n99,47,62,9,99,4\n", "4", "7");
   expect(
