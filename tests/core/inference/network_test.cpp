@@ -64,9 +64,10 @@ TEST_F(NetworkProfile, AShapeThatCostsIsARecompile) {
   Recorder recorder;
   Network network(ModelFile(model(kChannelMeans)), {recorder});
   network.adopt(std::make_shared<PlanningSession>());
+  int frame = 0;
   for (const int side : {32, 32, 64, 64, 32}) {
     network.run(std::array{Tensor{{1, 3, side, side}}}, {});
-    recorder.complete_step(0);
+    recorder.complete_step(frame++);
   }
   const Profile profile = recorder.finish();
   const Summary summary = Analysis(profile).summary();
