@@ -60,6 +60,19 @@ std::vector<std::string_view> missing_names(std::span<const CsvColumn> columns, 
   return missing;
 }
 
+// pandas writes an index that is also a column twice, so only twins that differ are a fault.
+std::vector<std::pair<std::size_t, std::size_t>> find_twins(const Positions& positions,
+                                                            const std::vector<std::string>& headings) {
+  std::vector<std::pair<std::size_t, std::size_t>> twins;
+  for (const auto& position : positions) {
+    if (!position) continue;
+    for (std::size_t other = *position + 1; other < headings.size(); ++other) {
+      if (headings[other] == headings[*position]) twins.emplace_back(*position, other);
+    }
+  }
+  return twins;
+}
+
 // "1,234" and "1.234" are either a decimal or a thousand.
 bool may_be_grouped(std::string_view number, std::size_t mark) {
   const std::size_t first = number.find_first_not_of("+-");
@@ -142,13 +155,7 @@ void CsvTable::read_rows(std::size_t start) {
   splitter.next_row();
   const std::vector<std::string_view> header = splitter.fields();
   const auto is_empty = [](std::string_view field) { return field.empty() || field == "\x1A"; };
-  // pandas writes an index that is also a column twice, so only columns that differ are a fault.
-  std::vector<std::pair<std::size_t, std::size_t>> twins;
-  for (const auto& position : positions_) {
-    for (std::size_t other = position.value_or(headings_.size()) + 1; other < headings_.size(); ++other) {
-      if (position && headings_[other] == headings_[*position]) twins.emplace_back(*position, other);
-    }
-  }
+  const auto twins = find_twins(positions_, headings_);
   while (splitter.next_row()) {
     const std::vector<std::string_view>& fields = splitter.fields();
     if (splitter.has_open_quote()) fail_at(splitter.line(), "a quotation mark is never closed");
