@@ -1,5 +1,8 @@
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 
+add_subdirectory(capture)
+add_dependencies(phaselens_recorder phaselens-capture-icd)
+
 set(standalone_sources selftest/fmt_inside.cpp selftest/older_glibc.cpp)
 phaselens_sources(sources selftest/*.cpp)
 list(REMOVE_ITEM sources ${standalone_sources} selftest/main.cpp)
@@ -9,7 +12,7 @@ target_link_libraries(phaselens_checks PUBLIC phaselens_devices)
 phaselens_sources(sources kit/*.cpp)
 list(REMOVE_ITEM sources kit/main.cpp)
 add_library(phaselens_kit STATIC ${sources})
-target_link_libraries(phaselens_kit PUBLIC phaselens_checks phaselens_setup)
+target_link_libraries(phaselens_kit PUBLIC phaselens_checks phaselens_recorder)
 
 # These two are copied to GPU servers, and need only the C library there.
 add_executable(phaselens-selftest ${standalone_sources} selftest/main.cpp)

@@ -38,6 +38,10 @@ set(setup_sources ops/sparse/task/sparse_spec.cpp run/registry.cpp run/saved_set
 add_library(phaselens_setup STATIC ${setup_sources})
 target_link_libraries(phaselens_setup PUBLIC phaselens_formats)
 
+phaselens_sources(sources capture/*.cpp)
+add_library(phaselens_recorder STATIC ${sources})
+target_link_libraries(phaselens_recorder PUBLIC phaselens_setup PRIVATE ${CMAKE_DL_LIBS})
+
 phaselens_sources(sources inference/*.cpp ops/*/task/*.cpp run/*.cpp)
 phaselens_sources(onnx_sources inference/onnx_*.cpp)
 list(REMOVE_ITEM sources ${setup_sources})
@@ -53,7 +57,7 @@ else()
 endif()
 add_library(phaselens_stages STATIC ${sources})
 set_source_files_properties(run/saved_setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(phaselens_stages PUBLIC phaselens_setup phaselens_media
+target_link_libraries(phaselens_stages PUBLIC phaselens_recorder phaselens_media
   PRIVATE nlohmann_json::nlohmann_json phaselens_opencv ${CMAKE_DL_LIBS})
 
 # Drawing trails over a picture is pixel code too.

@@ -11,6 +11,7 @@ enable_testing()
 include_directories(SYSTEM ${OPENCV_INCLUDE_DIR})
 
 include(cuda/standin/StandIn.cmake)
+include(cupti_stub/CuptiStub.cmake)
 include(onnx_gpu_stub/OnnxGpuStub.cmake)
 
 add_executable(phaselens-test-rtsp support/rtsp_server_main.cpp)
@@ -51,6 +52,9 @@ target_link_libraries(phaselens-tests PRIVATE phaselens_kit phaselens_fuzz GTest
 add_library(nvidia-ml SHARED nvidia_tools_stub/stub.cpp)
 set_target_properties(nvidia-ml PROPERTIES SOVERSION 1)
 add_dependencies(phaselens-tests nvidia-ml)
+if(TARGET cupti-stub)
+  add_dependencies(phaselens-tests cupti-stub)
+endif()
 
 if(PHASELENS_UI)
   find_package(Qt6 REQUIRED COMPONENTS Test)

@@ -40,7 +40,7 @@ void add_saved_run_commands(CLI::App& app, SavedRunFlags& flags, bool& passed) {
   CLI::App& write = *app.add_subcommand("export", "Write a recording or a trace in other forms");
   CLI::App& compare = *app.add_subcommand("compare", "Compare two runs, phase by phase and kernel by kernel");
   for (CLI::App* command : {&report, &write, &compare})
-    command->add_option("file", flags.file, kFileHelp)->required()->type_name("FILE");
+    command->add_option("file", flags.file, kFileHelp)->required(command != &compare)->type_name("FILE");
   for (CLI::App* command : {&report, &compare}) command->add_flag("--json", flags.json, "Prints JSON");
   for (CLI::App* command : {&report, &write}) {
     command->add_option("--run", flags.run, "Which of a window's runs, counted from 0")
@@ -59,13 +59,46 @@ void add_saved_run_commands(CLI::App& app, SavedRunFlags& flags, bool& passed) {
   outputs.require_option(1, 0);
   write.callback([&] { export_command(flags); });
 
-  compare.add_option("other", flags.other_file, "The run after the change")->required()->type_name("FILE");
+  compare.add_option("other", flags.other_file, "The run after the change")->type_name("FILE");
+  compare.add_option("--command", flags.commands, "Twice, in place of the files: records the two in turn")
+      ->allow_extra_args(false)
+      ->excludes("file")
+      ->option_text("COMMAND");
   compare
       .add_option("--fail-slower", flags.fail_slower,
                   "Exits with 1 if the second is measurably slower by more than this")
       ->check(CLI::NonNegativeNumber)
       ->option_text("PERCENT");
-  compare.callback([&] { passed = compare_command(flags); });
+  compare.callback([&] {
+    if (flags.commands.size() != 2 && flags.other_file.empty())
+      throw CLI::ValidationError("compare", "it takes two files, or --command twice");
+    passed = flags.commands.empty() ? compare_command(flags) : compare_commands_command(flags);
+  });
+}
+
+void add_record(CLI::App& app, RecordFlags& flags, std::optional<int>& status) {
+  CLI::App& command = *app.add_subcommand("record", "Run your own program, and report where its time goes");
+  RecordOptions& options = flags.options;
+  command.footer("End with -- and then the command, as in: phaselens record -- python infer.py");
+  command.add_option("--out", options.path, "Writes a recording")->type_name("FILE.phaselens");
+  const auto set_steps = [&](const std::string& text) {
+    const std::optional<StepRule> rule = StepRule::parse(text);
+    if (!rule) throw CLI::ValidationError("--steps", "it takes auto, decode, period or range:NAME");
+    options.steps = *rule;
+  };
+  command.add_option_function<std::string>("--steps", set_steps, "What a step is")
+      ->option_text("auto|decode|period|range:NAME");
+  command.add_option("--duration", options.seconds, "Ends the program after so long")
+      ->check(CLI::Range(1e-3, 1e9))
+      ->option_text("SECONDS");
+  command.add_option("--timings", flags.timings, "A row for each step")->type_name("CSV");
+  command.add_option("--spans", flags.spans, "A row for each span")->type_name("CSV");
+  command.add_option("--summary", flags.summary, "The report's figures")->type_name("JSON");
+  command.callback([&] {
+    if (options.command.words.empty())
+      throw CLI::ValidationError("record", "end with -- and then the command to run");
+    status = record_command(flags);
+  });
 }
 
 void add_case(CLI::App& app, Runner& runner, PipelineFlags& flags, std::string& name, bool& json) {
@@ -141,6 +174,9 @@ int run(std::vector<std::string> arguments, Runner& runner, const std::stop_toke
   SavedRunFlags saved;
   saved.stop = flags.stop;
   add_saved_run_commands(app, saved, passed);
+  RecordFlags record;
+  std::optional<int> programs_status;
+  add_record(app, record, programs_status);
   add_case(app, runner, flags, path, json);
 
   SelfTestOptions selftest;
@@ -149,6 +185,12 @@ int run(std::vector<std::string> arguments, Runner& runner, const std::stop_toke
   check.add_flag("--small", selftest.small, "Tiny problems and no timing, for slow checkers");
   check.callback([&] { passed = run_selftest(selftest); });
 
+  // CLI11 would read the program's words as its own: a name such as "track", or a list in brackets.
+  if (const auto dashes = std::ranges::find(arguments, "--");
+      dashes != arguments.end() && arguments.front() == "record") {
+    record.options.command.words.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
   try {
     chain.parse(std::move(arguments));
   } catch (const CLI::ParseError& error) {
@@ -161,6 +203,7 @@ int run(std::vector<std::string> arguments, Runner& runner, const std::stop_toke
     std::fputs(app.help().c_str(), stderr);
     return kWrongUsage;
   }
+  if (programs_status) return *programs_status;
   if (!chain.stages().empty()) chain_command(runner, flags, chain.stages());
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error("standard output cannot be written.");
   return passed ? 0 : kFailed;

@@ -2,6 +2,7 @@
 
 #include "app/cli/pipeline_command.h"
 #include "app/cli/terminal.h"
+#include "core/capture/record_program.h"
 #include "core/formats/point_files.h"
 #include "core/media/sample_files.h"
 
@@ -69,6 +70,7 @@ void rerun_command(Runner& runner, PipelineFlags flags, const RerunFlags& rerun)
 struct SavedRunFlags {
   std::string file;
   std::string other_file;
+  std::vector<std::string> commands;
   int run = -1;  // the main one
   bool json = false;
   std::optional<double> fail_slower;
@@ -85,6 +87,21 @@ void report_command(const SavedRunFlags& flags);
 void export_command(const SavedRunFlags& flags);
 // False if the second is slower than allowed.
 bool compare_command(const SavedRunFlags& flags);
+
+bool compare_commands_command(const SavedRunFlags& flags);
+// Says so on standard error if it is not.
+bool is_within_limit(const Change& change, std::optional<double> percent, const std::string& before,
+                     const std::string& after);
+
+struct RecordFlags {
+  RecordOptions options;
+  std::string timings;
+  std::string spans;
+  std::string summary;
+};
+
+// Gives the program's exit status, and prints to standard error.
+int record_command(const RecordFlags& flags);
 
 void case_command(Runner& runner, const std::string& name, const std::string& device, bool json,
                   const std::stop_token& stop);

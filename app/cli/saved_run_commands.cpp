@@ -125,17 +125,21 @@ bool compare_command(const SavedRunFlags& flags) {
                            comparison.before.device.name, flags.other_file, comparison.after.device.name,
                            describe_comparison(comparison)));
   }
-  const Change& change = comparison.change;
-  if (!flags.fail_slower || !change.is_slower_by(*flags.fail_slower)) return true;
-  print_text(fmt::format("phaselens: {} is {:.1f}% slower than {}, and {:g}% is allowed.\n", flags.other_file,
-                         change.percent(), flags.file, *flags.fail_slower),
+  return is_within_limit(comparison.change, flags.fail_slower, flags.file, flags.other_file);
+}
+
+bool is_within_limit(const Change& change, std::optional<double> percent, const std::string& before,
+                     const std::string& after) {
+  if (!percent || !change.is_slower_by(*percent)) return true;
+  print_text(fmt::format("phaselens: {} is {:.1f}% slower than {}, and {:g}% is allowed.\n", after,
+                         change.percent(), before, *percent),
              stderr);
   return false;
 }
 
 void rerun_command(Runner& runner, PipelineFlags flags, const RerunFlags& rerun) {
   const Recording recording = open_saved(rerun.recording, flags.stop);
-  if (recording.setup.input.empty())
+  if (recording.setup.input.empty() || recording.setup.stages.empty())
     throw Error(rerun.recording + ": it holds timings, but no pipeline to run. Use report on it.");
   const Restored restored = restore(recording, runner.registry(), rerun.input);
   if (restored.input.empty()) {

@@ -1,4 +1,5 @@
 #include "app/cli/terminal.h"
+#include "core/formats/terminal_text.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -59,17 +60,7 @@ void ProgressLine::show(double fraction) {
 }
 
 void print_text(std::string_view text, std::FILE* stream) {
-  std::string shown;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    // In UTF-8, the controls from U+0080 to U+009F start with this byte.
-    const bool is_high_control = text[i] == '\xC2' && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80;
-    const auto byte = static_cast<unsigned char>(text[is_high_control ? ++i : i]);
-    if (is_high_control || byte == 0x7F || (byte < ' ' && byte != '\n' && byte != '\t')) {
-      shown += fmt::format("\\x{:02x}", byte);
-    } else {
-      shown += text[i];
-    }
-  }
+  const std::string shown = without_controls(text);
   std::fwrite(shown.data(), 1, shown.size(), stream);
 }
 

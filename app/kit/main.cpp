@@ -8,6 +8,9 @@
 #include "app/kit/kit_clip.h"
 #include "app/selftest/selftest.h"
 #include "core/base/error.h"
+#include "core/capture/record_program.h"
+#include "core/formats/terminal_text.h"
+#include "core/formats/text_report.h"
 
 namespace phaselens {
 namespace {
@@ -16,6 +19,7 @@ constexpr const char* kUsage =
     R"(usage: check OUT_DIR [OPTION...]   check and time everything, and write the results there
        check --selftest, --pipelines or both [OPTION...]   only check those, and write nothing
        check --make-clip [OPTION...]   render the kit's clip
+       check record FILE.phaselens -- COMMAND [ARG...]   record your own program
 
   --device cuda[:N]|opencl[:N]   only this device, and fail if it is missing
   --python PATH                  the Python that has PyTorch or CuPy (default: python3)
@@ -65,10 +69,24 @@ bool run(const Arguments& arguments) {
   return selftest_passed && pipelines_passed;
 }
 
+bool asks_to_record(std::span<char*> words) {
+  return words.size() > 4 && std::string_view(words[1]) == "record" && std::string_view(words[3]) == "--";
+}
+
+int record(std::span<char*> words) {
+  const RecordedProgram run =
+      record_program({.command = {{words.begin() + 4, words.end()}}, .path = words[2]});
+  std::fputs(
+      without_controls('\n' + text_report(Analysis(run.profile).summary()) + run.failure + '\n').c_str(),
+      stderr);
+  return run.status;
+}
+
 }  // namespace
 }  // namespace phaselens
 
 int main(int argc, char** argv) try {
+  if (phaselens::asks_to_record({argv, argv + argc})) return phaselens::record({argv, argv + argc});
   phaselens::Arguments arguments;
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
   arguments.options.program = program;

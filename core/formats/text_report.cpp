@@ -11,11 +11,16 @@
 namespace phaselens {
 namespace {
 
-std::string phase_table(const SteadyState& steady) {
+std::string phase_table(const Summary& summary) {
+  const SteadyState& steady = summary.steady;
   std::string table = fmt::format("\n{:<16}{:>17}{:>12}\n", "Per warm frame", "wall share", "busy time");
   for (const Phase phase : kPhases) {
     const bool is_main = phase <= kMainPhases.back();
     if (!is_main && steady.phases_ms[phase] == 0) continue;
+    if (summary.origin == Origin::recorded_program && summary.phases_ms[phase] + steady.busy_ms[phase] == 0) {
+      table += fmt::format("  {:<14}{:>11}\n", phase_name(phase), "not seen");
+      continue;
+    }
     table += fmt::format("  {:<14}{:>11}", phase_name(phase), format_duration(steady.phases_ms[phase]));
     if (phase != Phase::idle)
       table += fmt::format("{:>5.0f}%", steady.percent_of_work(steady.phases_ms[phase]));
@@ -156,15 +161,15 @@ std::string text_report(const Summary& summary) {
                           format_duration(summary.clocks.synchronized_ms),
                           format_duration(summary.clocks.device_events_ms));
   }
-  return report + phase_table(steady) + stage_table(steady) + kernel_table(summary) +
+  return report + phase_table(summary) + stage_table(steady) + kernel_table(summary) +
          host_table(summary.host);
 }
 
 std::string describe_comparison(const Comparison& comparison) {
   std::string text = comparison.conclusion() + '\n';
   for (const std::string& caveat : comparison.caveats()) text += caveat + '\n';
-  return text + change_table("Wall share per frame", comparison.phases) +
-         change_table("Kernels per frame", comparison.kernels);
+  return text + change_table("Wall share per " + comparison.frame.name, comparison.phases) +
+         change_table("Kernels per " + comparison.frame.name, comparison.kernels);
 }
 
 std::string describe_plot(const Plot& plot) {

@@ -39,6 +39,17 @@ constexpr std::array kAdvice{
     Advice{"contended", "Run it again when the machine is quiet."},
 };
 
+// Where the advice for a trace speaks of its profiler. Empty elsewhere.
+std::string_view advice_for_recording(std::string_view finding) {
+  if (finding == "no-device-work")
+    return "If a GPU should have been used, check which device the program chose.";
+  if (finding == "host-bound")
+    return "Start from the top of the host table: do that work once, on another thread, or on the GPU.";
+  return finding == "cold-start"
+             ? "Start-up is paid once. Judge speed by the warm steps, and keep the process alive."
+             : "";
+}
+
 // A kernel within this many floors has little left to gain.
 constexpr double kNearFloor = 2;
 
@@ -64,7 +75,8 @@ std::vector<std::string> things_to_try(const Finding& finding, bool is_steady_ve
 void advise(std::vector<Finding>& findings, const Summary& summary, const ProgramFacts& program) {
   for (Finding& finding : findings) {
     const bool is_own = summary.origin == Origin::phaselens;
-    if (!is_own) finding.fix = advice_for_program(finding.id, program);
+    if (summary.origin == Origin::recorded_program) finding.fix = advice_for_recording(finding.id);
+    if (!is_own && finding.fix.empty()) finding.fix = advice_for_program(finding.id, program);
     if (finding.fix.empty()) finding.fix = std::ranges::find(kAdvice, finding.id, &Advice::finding)->text;
     if (!is_own) continue;
     const std::vector<std::string> titles =

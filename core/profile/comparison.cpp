@@ -164,7 +164,7 @@ Comparison compare_runs(const Profile& before, const Profile& after, Basis basis
 }
 
 std::string Comparison::conclusion() const {
-  std::string text = fmt::format("A frame goes from {} to {}: {}.", format_duration(frame.before_ms),
+  std::string text = fmt::format("A {} goes from {} to {}: {}.", frame.name, format_duration(frame.before_ms),
                                  format_duration(frame.after_ms), change.describe());
   if (is_fragment(after.caveats)) text.insert(0, "The run after is a fragment. ");
   if (is_fragment(before.caveats)) text.insert(0, "The run before is a fragment. ");
@@ -196,7 +196,7 @@ std::vector<std::string> Comparison::caveats() const {
 }
 
 Plot Comparison::plot(const std::string& before_name, const std::string& after_name) const {
-  Plot plot{.title = "Wall share of a frame",
+  Plot plot{.title = "Wall share of a " + frame.name,
             .bars = {{before_name, {}}, {after_name, {}}},
             .conclusions = {conclusion()}};
   std::ranges::move(caveats(), std::back_inserter(plot.conclusions));

@@ -174,20 +174,22 @@ class Rules {
     const auto reading = [&](double ms) {
       return fmt::format("{} ({:.0f} {}s/s)", format_duration(ms), 1000 / ms, frames_.unit());
     };
-    return frames_.make(
+    return placed(frames_.make(
         "misleading-timer", Phase::kernel, 0, frames_.worst_step(&StepTiming::device_events),
         frames_.are_own()
             ? fmt::format("A stopwatch around the launches reads {}, but {} if it waits for them, and device "
                           "events read {}.",
                           reading(stopwatch), reading(synchronized), reading(events))
             : fmt::format("A stopwatch around a step's launches would read {}, but its kernels take {}.",
-                          reading(stopwatch), reading(events)));
+                          reading(stopwatch), reading(events))));
   }
 
   Found no_device_work() const {
     if (!lacks_device()) return std::nullopt;
     return frames_.make("no-device-work", Phase::host, 0, 0,
-                        "This trace holds no GPU activity, so it can give no verdict on a GPU.");
+                        summary_.origin == Origin::recorded_program
+                            ? "No GPU activity was seen, so there is no verdict on a GPU."
+                            : "This trace holds no GPU activity, so it can give no verdict on a GPU.");
   }
 
  private:

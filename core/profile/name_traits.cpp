@@ -10,16 +10,20 @@ namespace {
 
 // For CUDA, HIP, Level Zero, oneAPI's Unified Runtime and OpenCL.
 CallKind kind_of_call(std::string_view lower) {
-  if (contains_any(lower, {"synchronize", "eventwait", "eventswait", "queuefinish", "clfinish", "clwaitfor"}))
+  if (contains_any(lower, {"synchronize", "eventwait", "eventswait", "queuefinish", "clfinish", "clwaitfor",
+                           " (blocking)"}))
     return CallKind::wait;
-  if (contains_any(lower, {"launch", "ndrangekernel", "invokekernel"})) return CallKind::launch;
+  if (contains_any(lower, {"launch", "ndrangekernel", "invokekernel", "clenqueuetask"}))
+    return CallKind::launch;
   if (contains_any(lower, {"memcpy", "memset", "memorycopy", "memoryfill", "usmfill", "readbuffer",
-                           "writebuffer", "memprefetch"}))
+                           "writebuffer", "memprefetch", "clenqueueread", "clenqueuewrite", "clenqueuecopy",
+                           "clenqueuefill", "clenqueuemap", "clenqueueunmap"}))
     return CallKind::copy;
-  if (contains_any(lower, {"alloc", "free", "hostregister", "memcreate", "memmap"}))
+  if (contains_any(lower, {"alloc", "free", "hostregister", "memcreate", "memmap", "clcreatebuffer",
+                           "clcreateimage", "clreleasememobject"}))
     return CallKind::allocate;
   if (contains_any(lower, {"moduleload", "libraryload", "linkcomplete", "modulecreate", "programbuild",
-                           "buildprogram"}))
+                           "buildprogram", "compileprogram", "linkprogram"}))
     return CallKind::load;
   return CallKind::other;
 }

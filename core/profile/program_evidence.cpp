@@ -14,7 +14,8 @@ namespace {
 constexpr double kHalfPrecisionShare = 0.2;
 
 Framework framework_named_by(std::string_view name) {
-  if (name.starts_with("aten::") || name.starts_with("torch/") || contains(name, "at::native::"))
+  if (name.starts_with("aten::") || name.starts_with("torch/") ||
+      contains_any(name, {"at::native::", "-packages/torch/"}))
     return Framework::pytorch;
   if (name.starts_with("PjitFunction") || name.starts_with("jit_") || contains(name, "/jax/"))
     return Framework::jax;
@@ -48,7 +49,7 @@ void note_host_name(std::string_view name, ProgramFacts& facts) {
   facts.has_workers |= contains(name, "MultiProcessingDataLoaderIter") ||
                        (contains(name, "dataloader.py") && contains(name, "_get_data"));
   facts.reads_video |=
-      contains_any(lower, {"videocapture", "videoreader", "decord", "torchcodec", "read_video"});
+      contains_any(lower, {"videocapture", "videoreader", "decord", "torchcodec", "read_video", "avcodec_"});
   facts.decodes_on_device |= name.starts_with("cuvid") || name.starts_with("nvjpeg");
   facts.has_graphs |= contains(name, "GraphLaunch");
   facts.is_compiled |= contains_any(name, {"Torch-Compiled", "CompiledFunction", "CompiledFxGraph"});
@@ -60,10 +61,12 @@ void note_host_name(std::string_view name, ProgramFacts& facts) {
 }  // namespace
 
 void ProgramTally::add(std::span<const Span> spans, Interval window, std::span<const Step> steps,
-                       int first_step) {
+                       int first_step, Origin origin) {
+  // It takes memory for every kernel, which a long trace cannot spare.
+  names_launches_ = origin == Origin::recorded_program;
   node_of_ = tree_.add(spans, window);
   charges_.resize(tree_.nodes().size());
-  std::unordered_map<std::uint64_t, Charges> copies;  // of warm steps, by correlation
+  std::unordered_map<std::uint64_t, Charges> asked_for;  // of warm steps, by correlation
   for (const Span& span : spans) {
     if (span.lane_kind != LaneKind::device || span.start < window.start || span.start >= window.end) continue;
     device_time_[span.name] += span.duration();
@@ -72,17 +75,19 @@ void ProgramTally::add(std::span<const Span> spans, Interval window, std::span<c
       (span.action == Action::download ? copies_.pageable_downloads : copies_.pageable_uploads) +=
           span.duration();
     const int step = span.step - first_step;
-    if (span.phase != Phase::transfer || step < 0 || step >= std::ssize(steps) || steps[step].warmup)
-      continue;
-    copies[span.correlation].copying += span.duration();
-    if (span.is_pageable) copies[span.correlation].pageable += span.duration();
+    if (step < 0 || step >= std::ssize(steps) || steps[step].warmup) continue;
+    if (span.phase == Phase::kernel && !names_launches_) continue;
+    (span.phase == Phase::kernel ? asked_for[span.correlation].computing
+                                 : asked_for[span.correlation].copying) += span.duration();
+    if (span.is_pageable) asked_for[span.correlation].pageable += span.duration();
   }
-  copies.erase(0);
-  for (std::size_t i = 0; i < spans.size() && !copies.empty(); ++i) {
+  asked_for.erase(0);
+  for (std::size_t i = 0; i < spans.size() && !asked_for.empty(); ++i) {
     if (node_of_[i] == CallTree::kNoNode) continue;
-    if (const auto copy = copies.extract(spans[i].correlation)) {
-      charges_[node_of_[i]].copying += copy.mapped().copying;
-      charges_[node_of_[i]].pageable += copy.mapped().pageable;
+    if (const auto work = asked_for.extract(spans[i].correlation)) {
+      charges_[node_of_[i]].copying += work.mapped().copying;
+      charges_[node_of_[i]].computing += work.mapped().computing;
+      charges_[node_of_[i]].pageable += work.mapped().pageable;
     }
   }
 }
@@ -105,6 +110,7 @@ ProgramEvidence ProgramTally::evidence(Origin origin) const {
     });
   }
   evidence.places[Phase::transfer] = ranked(&Charges::copying);
+  if (names_launches_) evidence.places[Phase::kernel] = ranked(&Charges::computing);
   return evidence;
 }
 

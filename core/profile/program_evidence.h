@@ -30,8 +30,8 @@ struct ProgramFacts {
 // What the spans tell of the user's program, beyond the time of each phase.
 struct ProgramEvidence {
   ProgramFacts facts;
-  // Where the driving threads spent each phase's wall time in warm steps. For transfers, where they were
-  // asked for.
+  // Where the driving threads spent each phase's wall time in warm steps. For transfers, and a recorded
+  // program's kernels, where they were asked for.
   PerPhase<std::vector<CodePlace>> places;
   std::vector<CodePlace> pageable_places;
   // The same for all phases of a warm-up step.
@@ -42,7 +42,8 @@ struct ProgramEvidence {
 class ProgramTally {
  public:
   // Takes what lies in the window. Windows do not overlap. The first of the steps has the index `first_step`.
-  void add(std::span<const Span> spans, Interval window, std::span<const Step> steps, int first_step);
+  void add(std::span<const Span> spans, Interval window, std::span<const Step> steps, int first_step,
+           Origin origin);
   // Charges wall time to one of the spans that were last added.
   void blame(std::size_t span_index, const Step& step, Nanoseconds time);
 
@@ -55,10 +56,12 @@ class ProgramTally {
     Nanoseconds start_up = 0;
     Nanoseconds copying = 0;
     Nanoseconds pageable = 0;
+    Nanoseconds computing = 0;
   };
 
   ProgramFacts facts(Origin origin) const;
 
+  bool names_launches_ = false;
   CallTree tree_;
   std::vector<int> node_of_;
   std::vector<Charges> charges_;  // by node

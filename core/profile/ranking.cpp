@@ -11,7 +11,7 @@ namespace {
 constexpr double kComputingHandicap = 2;
 // Identical runs differ by less than this in the ratio of two causes.
 constexpr double kTooCloseFactor = 1.25;
-// Our own start-up varies much from run to run. It leads only when it dwarfs the frames, and is long to sit
+// Start-up varies much from run to run. It leads only when it dwarfs the frames, and is long to sit
 // through.
 constexpr double kLeadingStartUpFactor = 2;
 constexpr double kLeadingStartUpMs = 1000;
@@ -45,7 +45,9 @@ void mark_close_call(std::vector<Finding>& steady, const std::optional<Finding>&
 
 bool gives_way(const Finding& finding, const Summary& summary) {
   const double frames_ms = summary.steady.working_ms() * summary.steady.frames;
-  return finding.id == "cold-start" && summary.origin == Origin::phaselens &&
+  const bool holds_start_up =
+      summary.origin == Origin::phaselens || summary.origin == Origin::recorded_program;
+  return finding.id == "cold-start" && holds_start_up &&
          finding.at_stake_ms < std::max(kLeadingStartUpMs, kLeadingStartUpFactor * frames_ms);
 }
 

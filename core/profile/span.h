@@ -72,10 +72,11 @@ enum class Origin : std::uint8_t {
   xla,
   tensorflow,
   tensorrt,
-  chrome_trace
+  chrome_trace,
+  recorded_program,
 };
 
-inline constexpr Origin kLastOrigin = Origin::chrome_trace;
+inline constexpr Origin kLastOrigin = Origin::recorded_program;
 
 // The owner of a span in a trace that no step launched.
 inline constexpr int kNoStep = -1;

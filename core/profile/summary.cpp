@@ -120,7 +120,7 @@ void Analysis::settle(std::span<const Span> spans, std::span<const Step> steps, 
   totals_.device_busy_ms += to_milliseconds(union_length(device_work));
 
   const bool is_own = about_.origin == Origin::phaselens;
-  if (!is_own) program_.add(spans, {from, until}, steps, static_cast<int>(timings_.size()));
+  if (!is_own) program_.add(spans, {from, until}, steps, static_cast<int>(timings_.size()), about_.origin);
   const auto blame = [&](const Step& step, const Span& span, Nanoseconds time) {
     if (!is_own) program_.blame(&span - spans.data(), step, time);
     if (is_own && !step.warmup) culprits_[span.phase][span.name] += time;

@@ -23,6 +23,8 @@ glibc=$(objdump -p "$kit/check" | grep -o 'GLIBC_[0-9.]*[0-9]' | sort -V | tail 
 
 "$kit/check" --make-clip
 "$kit/check" --make-clip --small
+cp "$build"/lib/phaselens/* "$kit"
+strip "$kit"/*.so
 cp "$here/peers.py" "$here/../../LICENSE" "$kit"
 cp "$here/../../docs/gpu.md" "$kit/README.md"
 

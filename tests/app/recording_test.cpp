@@ -165,7 +165,8 @@ TEST(RecordingFormat1, StillOpensWhole) {
   EXPECT_EQ(restored.setup.frames, (FrameRange{0, 12}));
   const Summary summary = Analysis(recording.runs.at(0).profile).summary();
   EXPECT_EQ(summary.device.id, "opencl:0");
-  EXPECT_EQ(summary.frames, 18);
+  EXPECT_EQ(summary.frames, 12);
+  EXPECT_EQ(summary.steps, 18);
   EXPECT_EQ(summary.totals.kernel_count, 36);
   EXPECT_NEAR(summary.wall_ms, 372.703, 1e-3);
 }

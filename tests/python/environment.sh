@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the path of a Python that has what the tests of networks need, and installs that first if it is missing.
+# Prints the path of a Python that has what the tests of networks and of recording need, and installs that first if it is missing.
 # With `lint`, it is one with the checkers too. With --find, it installs nothing, and fails instead.
 set -euo pipefail
 

@@ -10,11 +10,6 @@
 namespace phaselens::test {
 namespace {
 
-const std::string& python() {
-  static const std::string path(trim(run({source_file("tests/python/environment.sh"), "--find"}).out));
-  return path;
-}
-
 std::string excuse(const std::string& reason) {
   const char* needed = std::getenv("PHASELENS_TESTS_NEED_ONNX");
   if (needed != nullptr && std::string_view(needed) == "1") throw std::runtime_error(reason);
@@ -22,6 +17,11 @@ std::string excuse(const std::string& reason) {
 }
 
 }  // namespace
+
+const std::string& python() {
+  static const std::string path(trim(run({source_file("tests/python/environment.sh"), "--find"}).out));
+  return path;
+}
 
 std::string why_no_networks() {
   try {

@@ -8,6 +8,9 @@ namespace phaselens::test {
 // Why networks cannot be tested here; empty if they can. With PHASELENS_TESTS_NEED_ONNX=1 it throws instead.
 std::string why_no_networks();
 
+// The Python with the tests' packages; empty if it is not installed.
+const std::string& python();
+
 // Runs a script of tests/python.
 Finished run_python(const std::string& script, std::vector<std::string> arguments);
 

@@ -1,5 +1,6 @@
 #include "ui/model/experiment_controller.h"
 
+#include "core/capture/command_trial.h"
 #include "core/run/experiments/trial.h"
 #include "ui/style/theme.h"
 
@@ -55,7 +56,9 @@ void ExperimentController::compare(int before, int after) {
   workspace_.tasks().start(
       "Comparing", [this, a = log.runs()[before].profile, b = log.runs()[after].profile,
                     a_name = log.title_of(before), b_name = log.title_of(after)](const Progress&) {
-        const Comparison comparison = compare_runs(*a, *b);
+        const Comparison comparison = a->origin == Origin::recorded_program && b->origin == a->origin
+                                          ? compare_programs(*a, *b)
+                                          : compare_runs(*a, *b);
         return showing({comparison.plot(a_name.toStdString(), b_name.toStdString()), comparison});
       });
 }

@@ -36,7 +36,7 @@ void RunDetails::refresh_if_due() {
     emit changed();
   }
   if (run == nullptr || !is_wanted_ || is_working_ ||
-      (run->id == run_id_ && run->profile->steps.size() == steps_))
+      (run->id == run_id_ && run->profile.get() == &timeline_->profile()))
     return;
   if (rest_.isActive() && run->state == RunState::running) return;
   is_working_ = true;
@@ -49,7 +49,6 @@ void RunDetails::refresh_if_due() {
         post(this, [this, id, timeline, kernels, work_ms = to_milliseconds(host_now() - start)] {
           is_working_ = false;
           run_id_ = id;
-          steps_ = timeline->profile().steps.size();
           timeline_ = timeline;
           kernels_ = kernels;
           rest_.start(std::max(kLeastRestMs, qRound(kRestPerWork * work_ms)));

@@ -35,7 +35,6 @@ class RunDetails : public QObject {
   bool is_wanted_ = false;
   bool is_working_ = false;
   int run_id_ = 0;
-  std::size_t steps_ = 0;
   std::shared_ptr<const Timeline> timeline_;
   std::vector<KernelRow> kernels_;
   QTimer rest_;

@@ -142,6 +142,13 @@ void RunLog::update(int id, const RunNews& news) {
   if (&*run == shown() && (!run->is_playback || news.summary.steady.frames > 0)) emit shown_changed();
 }
 
+void RunLog::replace_last(RunRecord run) {
+  run.id = runs_.back().id;
+  const bool is_first = std::exchange(runs_.back(), std::move(run)).timings.empty();
+  if (is_first) emit list_changed();
+  if (&runs_.back() == shown()) emit shown_changed();
+}
+
 void RunLog::end(int id, RunState state) {
   const auto run = std::ranges::find(runs_, id, &RunRecord::id);
   if (run == runs_.end()) return;

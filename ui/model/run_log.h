@@ -67,6 +67,8 @@ class RunLog : public QObject {
   // looping does not fill memory.
   int begin(RunRecord run);
   void update(int id, const RunNews& news);
+  // For a run whose figures are worked out anew each time.
+  void replace_last(RunRecord run);
   void end(int id, RunState state);
   void add_finding(int id, const Finding& finding);
   // The scores of the tracks as they stand. They go to the last run that tracked, and the playback since.

@@ -12,6 +12,7 @@
 #include "ui/model/opening.h"
 #include "ui/panels/findings_panel.h"
 #include "ui/panels/points_panel.h"
+#include "ui/panels/program_panel.h"
 #include "ui/panels/stages_panel.h"
 #include "ui/panels/timing_panel.h"
 #include "ui/picture/picture_view.h"
@@ -23,6 +24,7 @@
 #include "ui/window/command_bindings.h"
 #include "ui/window/device_picker.h"
 #include "ui/window/pages.h"
+#include "ui/window/program_commands.h"
 #include "ui/window/recent_files.h"
 #include "ui/window/status_line.h"
 
@@ -67,6 +69,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
   bind_commands({commands_, workspace, save_prompt_, experiments_, *picture_, *timing_, *this});
   bind_window_commands();
   bind_recovery();
+  bind_program_commands(commands_, program_, *this);
 
   connect(&workspace, &Workspace::clip_changed, this, &MainWindow::show_title);
   connect(&autosaver_, &Autosaver::changed, this, &MainWindow::show_title);
@@ -75,6 +78,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
     arrange();
   });
   connect(&workspace.tasks(), &Tasks::changed, this, &MainWindow::arrange);
+  connect(&program_, &ProgramController::changed, this, &MainWindow::arrange);
   arrange();
   connect(&workspace.player(), &Player::playing_changed, this, &MainWindow::show_play_state);
   restore_layout();
@@ -128,8 +132,10 @@ void MainWindow::arrange() {
     rows_->setSizes({rows_->height() - height, height});
   }
   centre_->setCurrentIndex(page);
-  stages_->setVisible(page == kPicture);
-  points_->setVisible(page == kPicture || !workspace_.points().points().empty());
+  const bool shows_own_work = page == kPicture && !program_.is_open();
+  program_panel_->setVisible(program_.is_open() && page != kStart);
+  stages_->setVisible(shows_own_work);
+  points_->setVisible(shows_own_work || !workspace_.points().points().empty());
   banner_->raise();
 }
 
@@ -144,6 +150,8 @@ void MainWindow::build_toolbar() {
     return button;
   };
   add(commands_[Command::open], Qt::ToolButtonTextBesideIcon);
+  add(commands_[Command::record_program], Qt::ToolButtonTextBesideIcon);
+  commands_[Command::record_program]->setIconText("Record");
   add(commands_[Command::start_page], Qt::ToolButtonTextBesideIcon);
   commands_[Command::start_page]->setIconText("Cases");
   add(commands_[Command::run], Qt::ToolButtonTextBesideIcon);
@@ -178,7 +186,9 @@ void MainWindow::build_panels() {
   connect(findings, &FindingsPanel::spans_wanted, timing_, &TimingPanel::point_out);
   side_ = split(Qt::Vertical, {{findings, 180}, {points_, 0}});
   columns_ = split(Qt::Horizontal, {{stages_, 224}, {centre_, 0}, {side_, 320}});
-  rows_ = split(Qt::Vertical, {{columns_, 0}, {timing_, kTimingHeight}});
+  program_panel_ = make_program_panel(program_, commands_);
+  rows_ = split(Qt::Vertical, {{split(Qt::Horizontal, {{program_panel_, 380}, {columns_, 0}}), 0},
+                               {timing_, kTimingHeight}});
   setCentralWidget(rows_);
 
   auto* status = new StatusLine(workspace_, commands_);

@@ -7,6 +7,7 @@
 #include "ui/commands/commands.h"
 #include "ui/model/autosaver.h"
 #include "ui/model/experiment_controller.h"
+#include "ui/model/program_controller.h"
 #include "ui/window/save_prompt.h"
 
 namespace phaselens::ui {
@@ -23,6 +24,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   Autosaver& autosaver() { return autosaver_; }
+  ProgramController& program() { return program_; }
   // If a crash has left work behind.
   void offer_recovery() { find_recoverable(true); }
 
@@ -53,6 +55,7 @@ class MainWindow : public QMainWindow {
   QString recoverable_path_;
   bool may_close_ = false;
   ExperimentController experiments_{workspace_};
+  ProgramController program_{workspace_, experiments_};
   Commands commands_;
   QStackedWidget* centre_ = new QStackedWidget;
   QSplitter* rows_ = nullptr;
@@ -61,6 +64,7 @@ class MainWindow : public QMainWindow {
   int timing_height_ = 0;  // beside a picture
   QWidget* stages_ = nullptr;
   QWidget* points_ = nullptr;
+  QWidget* program_panel_ = nullptr;
   TimingPanel* timing_ = nullptr;
   Banner* banner_ = nullptr;
   bool wants_start_page_ = false;

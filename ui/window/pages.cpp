@@ -55,7 +55,8 @@ QString describe_runs(Workspace& workspace) {
                                 "A profile from JAX or TensorFlow",
                                 "A TensorFlow timeline",
                                 "Times from trtexec",
-                                "A Chrome trace"};
+                                "A Chrome trace",
+                                "Recorded by PhaseLens"};
   const RunRecord* run = workspace.log().shown();
   if (run == nullptr) return "It holds no timings.";
   const Summary& summary = run->summary;
@@ -80,6 +81,7 @@ QWidget* make_start_page(const Commands& commands, ExperimentController& experim
       "Drop a video, an image, a recording, or a trace from PyTorch, JAX or Nsight Systems.", "muted"));
   auto* buttons = new QHBoxLayout;
   buttons->addWidget(make_command_button("Open…", commands[Command::open]));
+  buttons->addWidget(make_command_button("Record a program…", commands[Command::record_program]));
   buttons->addWidget(make_command_button("Play the sample", commands[Command::open_sample]));
   buttons->addStretch();
   column->addLayout(buttons);
@@ -110,6 +112,11 @@ QWidget* make_runs_page(Workspace& workspace, const Commands& commands) {
     std::vector<std::string> lines = workspace.log().shown() != nullptr
                                          ? workspace.log().shown()->summary.caveats
                                          : std::vector<std::string>();
+    if (const RunRecord* run = workspace.log().shown();
+        run != nullptr && run->summary.origin == Origin::recorded_program && run->summary.description) {
+      for (const StageReport& report : run->summary.description->reports)
+        lines.insert(lines.begin(), report.lines);
+    }
     if (!origin.machine.empty()) lines.push_back(origin.machine);
     if (!origin.setup.input.empty())
       lines.push_back("Its input, " + origin.setup.input + ", is not here. The timings need none.");
