@@ -8,6 +8,7 @@
 #include "core/capture/command_trial.h"
 #include "core/formats/file_names.h"
 #include "core/formats/profile_csv.h"
+#include "core/formats/recording/recording_place.h"
 #include "core/formats/text_report.h"
 
 namespace phaselens {
@@ -30,6 +31,8 @@ int record_command(const RecordFlags& flags) try {
   const RecordedProgram run = record_program(flags.options);
   const Summary summary = Analysis(run.profile).summary();
   print_text('\n' + text_report(summary), stderr);
+  if (!flags.options.path.empty() && !earlier_file(flags.options.path).empty())
+    print_warning(describe_earlier_file(flags.options.path));
   try {
     const std::array runs{ListedRun{&run.profile, name_run(0, kProgramRunTitle, run.profile.device.id)}};
     if (timings) write_timings_csv(*timings, runs);

@@ -11,6 +11,7 @@
 #include "core/capture/capture_report.h"
 #include "core/capture/python_spans.h"
 #include "core/formats/traces/raw_trace.h"
+#include "core/profile/fragment.h"
 #include "core/profile/name_traits.h"
 
 namespace phaselens {
@@ -160,6 +161,13 @@ ProgramProfile profile_capture(Capture capture, const StepRule& rule, const std:
   ProgramProfile result{interpret(Translator(capture, rule).finish(steps)), video_of(capture.facts, frames)};
   Profile& profile = result.profile;
   if (!result.video.empty()) number_by_frames(profile.steps, steps, frames);
+  // The step in progress would read too short.
+  if (!(end && end->is_complete()) && profile.steps.size() > 1) {
+    profile.steps.pop_back();
+    for (Span& span : profile.spans) {
+      if (span.step == std::ssize(profile.steps)) span.step = kNoStep;
+    }
+  }
 
   const CaptureFacts& facts = capture.facts;
   profile.device.id = "program";
@@ -168,6 +176,7 @@ ProgramProfile profile_capture(Capture capture, const StepRule& rule, const std:
   std::vector<std::string> caveats = capture_caveats(capture);
   if (!steps.note.empty()) caveats.push_back(steps.note);
   profile.caveats.insert(profile.caveats.begin(), caveats.begin(), caveats.end());
+  mark_fragment(profile.caveats, end && !end->is_complete());
   profile.description = std::make_shared<const RunDescription>(describe_capture(capture, end));
   return result;
 }

@@ -47,7 +47,7 @@ void ProgramRecorder::follow() {
     }
     if (output_.size() > 2 * kMostOutputBytes) output_.erase(0, output_.size() - kMostOutputBytes);
     // A shell dies of SIGTERM at once, and what it started may not.
-    has_ended = status && !(has_signalled_ && !has_killed_ && program_.send(0));
+    has_ended = status && (!has_signalled_ || has_killed_ || !program_.send(0));
     if (has_ended) {
       end_ = {*status, has_signalled_};
     } else {

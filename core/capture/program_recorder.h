@@ -13,6 +13,8 @@ namespace phaselens {
 struct ProgramEnd {
   int status = 0;
   bool was_ended_by_us = false;
+
+  bool is_complete() const { return !was_ended_by_us && status <= 128; }
 };
 
 // Starts a program with the capture library in it, and gathers what that sees, on a thread of its own.

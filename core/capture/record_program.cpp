@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/formats/recording/recording_writer.h"
+#include "core/profile/fragment.h"
 #include "core/run/saved_setup.h"
 
 namespace phaselens {
@@ -53,6 +54,7 @@ class ProgramRecording {
   void save(const std::function<ProgramProfile()>& make, bool is_last) try {
     if (!failure_.empty()) return;
     ProgramProfile run = make();
+    const bool is_complete = !is_fragment(run.profile.caveats);
     SavedSetup setup;
     setup.input = run.video;
     if (!run.video.empty()) setup.files = {{run.video, {}}};
@@ -64,9 +66,9 @@ class ProgramRecording {
       writer_.write_now();
       return;
     }
-    writer_.finish_run(saves_);
+    if (is_complete) writer_.finish_run(saves_);
     writer_.close();
-    remove_earlier_file(path_);
+    if (is_complete) remove_earlier_file(path_);
   } catch (const std::exception& error) {
     failure_ = explain(error);
   }

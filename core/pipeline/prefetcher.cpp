@@ -44,8 +44,8 @@ void Prefetcher::wait_until(const std::function<bool()>& condition, const Activi
   if (!changed_.wait(lock, stop, condition)) throw Cancelled();
 }
 
-// Staging is waited for. A frame that was passed over here would leave the next too little time as well, and no
-// upload would ever run ahead.
+// Staging is waited for. A frame that was passed over here would leave the next too little time as well, and
+// no upload would ever run ahead.
 std::optional<Prefetched> Prefetcher::take_if_decoded(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (decoded_.empty()) return std::nullopt;

@@ -122,6 +122,7 @@ TEST_F(RecordHarm, WhatAKilledProgramAndItsForkDidIsKept) {
       "mark('before')\nif os.fork() == 0:\n    mark('in the child'); os._exit(0)\nos.wait()\nmark('after')\n"
       "os.kill(os.getpid(), signal.SIGKILL)\n"));
   EXPECT_EQ(done_.status, 128 + SIGKILL);
+  EXPECT_FALSE(summary()["complete"]);
   for (const char* name : {"before", "in the child", "after"}) EXPECT_EQ(count_of(name), 1) << name;
 }
 

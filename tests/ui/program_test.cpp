@@ -37,6 +37,7 @@ TEST_F(RecordedProgram, FillsTheChartsBesideItsOutputUntilItIsStopped) {
   window_.commands()[ui::Command::stop_program]->trigger();
   ASSERT_TRUE(has_ended(1));
   EXPECT_GT(workspace_.log().shown()->summary.frames, 5);
+  EXPECT_EQ(workspace_.log().shown()->state, ui::RunState::stopped);
 }
 
 TEST_F(RecordedProgram, ShowsTheFrameOfAStepAndComparesWithTheLastRun) {

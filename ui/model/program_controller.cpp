@@ -1,5 +1,6 @@
 #include "ui/model/program_controller.h"
 
+#include <QRegularExpression>
 #include <QStringDecoder>
 
 #include "core/base/text.h"
@@ -17,7 +18,10 @@ RunRecord to_record(Profile profile, RunState state) {
 }
 
 Contents contents_for(const ProgramCommand& command) {
-  Contents contents{QString::fromStdString(shorten(command.text(), 60))};
+  // Folders would fill the title.
+  static const QRegularExpression kFolders(R"([^ '"=]*/)");
+  const std::string title = QString::fromStdString(command.text()).remove(kFolders).toStdString();
+  Contents contents{QString::fromStdString(shorten(title.empty() ? command.text() : title, 60))};
   contents.origin.machine = describe_machine();
   return contents;
 }
@@ -112,7 +116,8 @@ void ProgramController::follow(const ProgramCommand& command, int round, const s
   add_video(run.video, contents);
   if (end->status != 0 && !end->was_ended_by_us)
     contents.origin.warnings.push_back("The program ended with status " + std::to_string(end->status) + '.');
-  contents.runs.push_back(to_record(std::move(run.profile), RunState::finished));
+  contents.runs.push_back(
+      to_record(std::move(run.profile), end->is_complete() ? RunState::finished : RunState::stopped));
   tell([this, contents = std::move(contents)] { conclude(contents); });
 }
 

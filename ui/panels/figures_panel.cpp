@@ -140,8 +140,12 @@ void FiguresPanel::show_summary(const Summary& summary) {
     label->setText(is_warm && applies ? duration_text(milliseconds) : kNone);
   };
   for (const Phase phase : kPhases) {
-    // Without queues there is nothing to copy or wait for, which is not the same as measuring 0.
-    const bool applies = summary.device.has_queues() || (phase != Phase::transfer && phase != Phase::sync);
+    // Without queues there is nothing to copy or wait for, and a recorded program may show nothing of a
+    // phase. Neither is the same as measuring 0.
+    const bool applies =
+        summary.origin == Origin::recorded_program
+            ? summary.phases_ms[phase] + steady.busy_ms[phase] > 0
+            : summary.device.has_queues() || (phase != Phase::transfer && phase != Phase::sync);
     show(phases_[phase].wall, steady.phases_ms[phase], applies);
     show(phases_[phase].busy, steady.busy_ms[phase], applies);
     if (phase > kMainPhases.back()) phases_[phase].busy->clear();

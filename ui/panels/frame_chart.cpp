@@ -189,7 +189,7 @@ void FrameChart::paint_passes(QPainter& painter) const {
     painter.drawLine(pass.topLeft(), pass.bottomLeft());
     painter.setPen(theme().text);
     if (pass.width() > fontMetrics().horizontalAdvance(label) + 8)
-      painter.drawText(pass.adjusted(5, 0, 0, 0), label);
+      painter.drawText(pass, Qt::AlignHCenter, label);
   }
 }
 
