@@ -39,10 +39,9 @@ def time_batches(iterator: type) -> None:
 
     def timed(self: object) -> object:
         start = clock()
-        try:
-            return original(self)
-        finally:
-            emit_range(start, f"enumerate(DataLoader)#{type(self).__name__}.__next__")
+        batch = original(self)
+        emit_range(start, f"enumerate(DataLoader)#{type(self).__name__}.__next__")
+        return batch
 
     iterator.__next__ = timed  # type: ignore[attr-defined]
 

@@ -146,6 +146,14 @@ class Weaver {
     return nullptr;
   }
 
+  // Half way, unless a range begins or ends between them, where the line is sure to have changed.
+  Nanoseconds border_between(Nanoseconds earlier, Nanoseconds later) const {
+    const auto edge = std::ranges::upper_bound(range_edges_, earlier);
+    const bool is_only_edge =
+        edge != range_edges_.end() && *edge < later && (edge + 1 == range_edges_.end() || edge[1] >= later);
+    return is_only_edge ? *edge : std::midpoint(earlier, later);
+  }
+
   bool sets_up(Label stack) {
     const auto [known, is_new] = setting_up_.try_emplace(stack);
     if (is_new) {
@@ -177,7 +185,7 @@ class Weaver {
         sightings_[call->kind].push_back({sample->end, sample->text});
         continue;
       }
-      Interval reach{last_taken ? std::midpoint(*last_taken, sample->start) : cuts.front().time, kNever};
+      Interval reach{last_taken ? border_between(*last_taken, sample->start) : cuts.front().time, kNever};
       if (sets_up(sample->text)) reach = up_to_calls(*sample, reach);
       while (cuts.size() > 1 && cuts.back().time >= reach.start && cuts.back().stack == Label())
         cuts.pop_back();

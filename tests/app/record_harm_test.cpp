@@ -105,11 +105,12 @@ TEST_F(RecordHarm, EachOfTwoLibavsInAProcessKeepsItsOwnCallers) {
 }
 
 TEST_F(RecordHarm, SignalsReachIt) {
+  constexpr const char* kWaiting = R"(import signal, sys, time
+signal.signal(int(sys.argv[1]), lambda *_: sys.exit(42))
+print()
+time.sleep(60))";
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
-    Process process(recording({kDebiansPython, "-u", "-c",
-                               "import signal, sys, time\nsignal.signal(int(sys.argv[1]), lambda *_: "
-                               "sys.exit(42))\nprint()\ntime.sleep(60)",
-                               std::to_string(signal)}));
+    Process process(recording({kDebiansPython, "-u", "-c", kWaiting, std::to_string(signal)}));
     wait_for_output(process);
     process.send(signal);
     EXPECT_EQ(process.wait().status, 42) << signal;

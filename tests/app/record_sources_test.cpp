@@ -153,10 +153,10 @@ class RecordCupti : public RecordingPrograms {
 
   // As the driver would start it.
   json record_with(const std::string& setting) {
-    return record({"env", setting, kDebiansPython, "-c",
-                   "import ctypes, os, sys; ctypes.CDLL(sys.argv[1]); "
-                   "print(ctypes.CDLL(os.environ['CUDA_INJECTION64_PATH']).InitializeInjection())",
-                   stub_});
+    constexpr const char* kDriver = R"(import ctypes, os, sys
+ctypes.CDLL(sys.argv[1])
+print(ctypes.CDLL(os.environ['CUDA_INJECTION64_PATH']).InitializeInjection()))";
+    return record({"env", setting, kDebiansPython, "-c", kDriver, stub_});
   }
 
   const std::string stub_ = built_program("../tests/libcupti.so.stub");

@@ -132,15 +132,15 @@ CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle
 
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType /*type*/) { return CUPTI_SUCCESS; }
 
-CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock) {
-  clock_of_tool = clock;
+CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc timestamp) {
+  clock_of_tool = timestamp;
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
-                                           CUpti_BuffersCallbackCompleteFunc complete) {
-  request_buffer = request;
-  complete_buffer = complete;
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requested,
+                                           CUpti_BuffersCallbackCompleteFunc completed) {
+  request_buffer = requested;
+  complete_buffer = completed;
   return CUPTI_SUCCESS;
 }
 
@@ -149,8 +149,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t call, const char** name) {
-  *name = strings[call].c_str();
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t cbid, const char** name) {
+  *name = strings[cbid].c_str();
   return CUPTI_SUCCESS;
 }
 

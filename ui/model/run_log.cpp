@@ -1,5 +1,7 @@
 #include "ui/model/run_log.h"
 
+#include <ranges>
+
 #include "core/formats/profile_csv.h"
 #include "core/ops/track/task/accuracy_report.h"
 #include "core/pipeline/pass_plan.h"
@@ -169,9 +171,9 @@ void RunLog::add_finding(int id, const Finding& finding) {
 
 void RunLog::set_accuracy(const StageReport& accuracy) {
   accuracy_ = accuracy;
-  for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
-    give_accuracy(*run);
-    if (!run->is_playback) break;
+  for (RunRecord& run : std::views::reverse(runs_)) {
+    give_accuracy(run);
+    if (!run.is_playback) break;
   }
 }
 

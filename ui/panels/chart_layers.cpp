@@ -49,6 +49,7 @@ std::vector<ChartLayer> stage_layers(std::span<const StepTiming> timings) {
   std::ranges::sort(stages, {}, &Label::text);
   stages.push_back(kBetweenStages);
   std::vector<ChartLayer> layers;
+  layers.reserve(stages.size() + 1);
   for (const Label stage : stages) {
     layers.push_back({to_qt(stage.text()),
                       stage == kBetweenStages ? phase_color(Phase::host) : stage_color(layers.size()),
