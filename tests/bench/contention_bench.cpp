@@ -47,7 +47,7 @@ const Benchmark kContention("contention, compare --fail-slower 10 on 20 pairs of
   std::deque<test::Process> load;
   for (int rival = 0; rival < 2 * available_cores(); ++rival)
     load.emplace_back(std::vector<std::string>{"sh", "-c", "while :; do :; done"});
-  print("every core loaded, identical (at most 1 fails)", "50");
+  print("all cores loaded, identical (at most 1)", "50");
 });
 
 }  // namespace

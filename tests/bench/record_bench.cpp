@@ -53,7 +53,7 @@ const Benchmark kOverhead("record, a 720p OpenCL pipeline in Python", [] {
     lag_ms = std::max(lag_ms, to_milliseconds(host_now() - shown.value_or(host_now())));
     shown = profile.steps.back().end;
   }
-  print_note("the charts' figures lag by at most (under 500 ms)", format_duration(lag_ms));
+  print_note("the live figures lag (under 500 ms)", format_duration(lag_ms));
 
   const auto kernel_ms = [&](const char* name) {
     return nlohmann::json::parse(test::read_file(folder / name))["totals"]["kernel_ms"].get<double>();
