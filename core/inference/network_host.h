@@ -6,6 +6,7 @@
 namespace phaselens {
 
 class Network;
+class RawOutputs;
 class Recorder;
 class SessionCache;
 
@@ -18,6 +19,8 @@ struct NetworkHost {
   std::vector<Network*>* networks_to_report = nullptr;
   // If set, networks that are not timed take their sessions from here.
   SessionCache* sessions = nullptr;
+  // If set, it is given every output of every run.
+  RawOutputs* raw_outputs = nullptr;
 };
 
 }  // namespace phaselens

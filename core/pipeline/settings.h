@@ -16,6 +16,7 @@ enum class ParameterType : std::uint8_t {
   flag,     // "on" or "off"
   file,     // an input's path, or one of `choices`, or empty
   strokes,  // painted in the window; see core/base/strokes.h
+  point,    // clicked in the window: "x,y" or "x,y,frame", or empty
 };
 
 // Holds while another parameter has one of these values.

@@ -80,6 +80,10 @@ void draw_ranking(ImageView<Rgb> picture, const std::vector<Ranked>& ranking) {
 
 }  // namespace
 
+std::string Box::caption() const {
+  return label.empty() ? "" : fmt::format("{} {:.0f}%", shorten(label, 40), 100 * score);
+}
+
 std::string Ranked::percent() const { return fmt::format("{:.1f}%", 100 * share); }
 
 std::optional<float> FrameResult::readout_at(float x, float y) const {

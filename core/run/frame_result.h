@@ -23,6 +23,12 @@ struct Box {
   int right = 0;
   int bottom = 0;
   Rgb color;
+  // Of an object that was detected.
+  std::string label = {};
+  float score = 0;
+
+  // "car 98%"; empty without a label.
+  std::string caption() const;
 };
 
 // A small picture to show beside the large one.
@@ -62,6 +68,8 @@ struct FrameResult {
   bool is_after_picture = false;
   std::optional<ColorBar> color_bar = {};
   std::vector<Box> boxes = {};
+  // The boxes are the objects that a detector found, if any.
+  bool has_detections = false;
   std::string insets_title = {};
   std::vector<Inset> insets = {};
   std::string ranking_title = {};

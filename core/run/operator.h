@@ -81,6 +81,9 @@ struct Study {
 struct OutputFormat {
   std::string title;   // "Depth as 16-bit PNG"
   std::string ending;  // ".png"
+  bool is_of_every_frame = false;
+  // It holds the outputs of the stage's network as they are.
+  bool is_raw = false;
 };
 
 // For a finding, a setting to move away from a value.
@@ -126,7 +129,7 @@ struct Operator {
   // A setting that the command requires as a plain argument, ahead of the input.
   std::string leading_setting = {};
   std::string out_help;
-  // What the window offers to export of the frame on show.
+  // What the window offers to export, usually of the frame on show.
   std::vector<OutputFormat> outputs = {};
   std::vector<Study> studies = {};
   // The command then takes --queries or --grid, and writes the samples. Without points it does not run.

@@ -16,6 +16,8 @@ struct RunRequest {
   Recorder* recorder = nullptr;
   // By a stage's id, where its results go.
   std::map<std::string, std::string> outputs = {};
+  // Likewise, where its network's outputs go as they are.
+  std::map<std::string, std::string> raw_outputs = {};
   int repeats = 1;
   // It repeats further until it has done so many steps.
   int least_steps = 0;

@@ -93,10 +93,10 @@ class FileBinder : Parts {
     auto* menu = window.menuBar()->findChild<QMenu*>("Export");
     menu->addSeparator();
     for (const Operator* kind : workspace.registry().operators()) {
-      for (const auto& [title, ending] : kind->outputs) {
-        QAction* action = menu->addAction(to_qt(title) + "…");
-        action->setObjectName(to_qt(kind->spec.id + ending));
-        saves(action, to_qt('-' + kind->spec.id + ending),
+      for (const OutputFormat& format : kind->outputs) {
+        QAction* action = menu->addAction(to_qt(format.title) + "…");
+        action->setObjectName(to_qt(kind->spec.id + format.ending));
+        saves(action, to_qt('-' + kind->spec.id + format.ending),
               [kind](Workspace& own, const QString& path) { export_output(own, path, *kind); });
         const auto show = [*this, action, kind] {
           action->setVisible(workspace.stage(kind->spec).is_on && workspace.clip() &&
