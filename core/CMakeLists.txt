@@ -13,6 +13,7 @@ find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
 pkg_check_modules(HEIF REQUIRED IMPORTED_TARGET GLOBAL libheif)
 pkg_check_modules(FILE_FORMATS REQUIRED IMPORTED_TARGET GLOBAL libzip yaml-cpp liblzf)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl>=7.85)
 
 # What the self-test may use: no FFmpeg, no OpenCV, and no file formats.
 phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp selftest/*.cpp)
@@ -58,7 +59,9 @@ endif()
 add_library(phaselens_stages STATIC ${sources})
 set_source_files_properties(run/saved_setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(phaselens_stages PUBLIC phaselens_recorder phaselens_media
-  PRIVATE nlohmann_json::nlohmann_json phaselens_opencv ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json phaselens_opencv PkgConfig::CURL ${CMAKE_DL_LIBS})
+phaselens_embed_file(core/inference/graphs/dinov2-small.onnx)
+phaselens_embed_file(core/inference/graphs/resnet18.onnx)
 
 # Drawing trails over a picture is pixel code too.
 set_source_files_properties(ops/track/task/track_drawing.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -8,7 +8,7 @@ declare -A groups=(
            pocl-opencl-icd qt6-base-dev qt6-qpa-plugins qt6-charts-dev libqt6opengl6-dev libgl-dev
            libqt6svg6 fonts-inter libsqlite3-dev zlib1g-dev
            libopencv-core-dev libopencv-imgproc-dev libopencv-video-dev libtiff-dev libopenexr-dev libicu-dev
-           libheif-dev libzip-dev libyaml-cpp-dev liblzf-dev"
+           libheif-dev libzip-dev libyaml-cpp-dev liblzf-dev libcurl4-gnutls-dev ca-certificates"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev
           libopencv-dnn-dev ffmpeg oclgrind python3-numpy python3-opencv python3-venv locales time
           libboost-context-dev libgstrtspserver-1.0-dev

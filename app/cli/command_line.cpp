@@ -10,6 +10,7 @@
 #include "app/selftest/selftest.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/inference/pretrained.h"
 #include "core/run/experiments/cases.h"
 
 namespace phaselens {
@@ -114,6 +115,25 @@ void add_case(CLI::App& app, Runner& runner, PipelineFlags& flags, std::string& 
   command.callback([&] { case_command(runner, name, flags.device, json, flags.stop); });
 }
 
+void add_models(CLI::App& app, std::string& name, std::string& folder, bool& json,
+                const std::stop_token& stop) {
+  CLI::App& list = *app.add_subcommand("models", "List the pretrained networks, or get one");
+  CLI::Option* as_json = list.add_flag("--json", json, "Prints JSON");
+  CLI::App& get = *list.add_subcommand("get", "Download one from huggingface.co, or from HF_ENDPOINT");
+  std::vector<std::string> names(pretrained_networks().size());
+  std::ranges::transform(pretrained_networks(), names.begin(), &Pretrained::name);
+  get.add_option("name", name, "Which one")
+      ->required()
+      ->check(CLI::IsMember(names))
+      ->option_text(join(names, "|"));
+  get.add_option("--from", folder, "Copies it from a folder that holds its model.safetensors instead")
+      ->type_name("FOLDER");
+  list.callback([&, as_json] {
+    if (get.parsed() && json) throw CLI::ValidationError(as_json->get_name(), "it is only for the list");
+    get.parsed() ? get_model_command(name, folder, stop) : list_models_command(json);
+  });
+}
+
 void add_sample(CLI::App& app, std::string& folder, SampleOptions& sample) {
   CLI::App& command = *app.add_subcommand("sample", "Write the built-in scene with its ground truth");
   command.add_option("folder", folder, "Where to write it")->required()->type_name("DIR");
@@ -168,6 +188,9 @@ int run(std::vector<std::string> arguments, Runner& runner, const std::stop_toke
   });
 
   ChainParser chain(app, runner.registry(), flags);
+
+  std::string copy_folder;
+  add_models(app, path, copy_folder, json, flags.stop);
 
   RerunFlags rerun;
   add_rerun(app, runner, flags, rerun);

@@ -17,6 +17,10 @@ void probe_command(const std::string& path, double depth_scale, bool json, const
 
 void sample_command(const std::string& folder, SampleOptions options);
 
+void list_models_command(bool json);
+// From the folder, unless that is empty.
+void get_model_command(const std::string& name, const std::string& folder, const std::stop_token& stop);
+
 void decode_command(Runner& runner, const PipelineFlags& flags, const std::string& out);
 
 struct PointFlags {

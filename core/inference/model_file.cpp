@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/inference/pretrained.h"
 #include "core/inference/session_cache.h"
 
 namespace phaselens {
@@ -31,7 +32,7 @@ std::optional<std::size_t> find_port(const ModelFile& model, const std::vector<P
 
 }  // namespace
 
-ModelFile::ModelFile(const std::string& model_path, SessionCache* sessions) : path(model_path) {
+ModelFile::ModelFile(const std::string& model_path, SessionCache* sessions) : path(network_path(model_path)) {
   if (path.empty()) throw Error("There is no network to run. Choose an .onnx file as Network (--model).");
   require_onnx_runtime(path);
   signature = read_signature(path);

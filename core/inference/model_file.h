@@ -13,9 +13,9 @@ using Role = std::initializer_list<std::string_view>;
 
 // An .onnx file and the notes beside it, before any weights are loaded.
 struct ModelFile {
-  // Throws Error if it is no whole model, or this build cannot run one.
-  // A graph that does not state its outputs' ranks is loaded to learn them, through the cache if there is
-  // one.
+  // Takes a pretrained network's name too. Throws Error if it is no whole model, or this build cannot run
+  // one. A graph that does not state its outputs' ranks is loaded to learn them, through the cache if there
+  // is one.
   explicit ModelFile(const std::string& model_path, SessionCache* sessions = nullptr);
 
   // Throws Error with the path, the cause, and the inputs and outputs found.

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/thread_pool.h"
 #include "core/inference/onnx_api.h"
+#include "core/inference/pretrained.h"
 #include "core/media/frame_index.h"
 #include "core/media/still_clip.h"
 #include "core/ops/model/task/model_spec.h"
@@ -66,14 +67,11 @@ void race_on(const std::string& model, const Frame& picture, int threads) {
 }
 
 void model_stage() {
-  const test::TempFolder folder;
-  const std::string model = folder / "resnet18.onnx";
-  std::string obstacle = test::why_no_networks();
-  if (obstacle.empty()) obstacle = test::write_resnet(model);
-  if (!obstacle.empty()) {
+  if (const std::string obstacle = test::why_no_pretrained("resnet18"); !obstacle.empty()) {
     print_note("skipped", shorten(obstacle, 200));
     return;
   }
+  const std::string model = pretrained_path("resnet18");
   const Frame picture = test::has_real_data() ? read_first_frame(test::real_data("media/photo_coffee.png"))
                                               : MovingTexture{{600, 400}}.frame(0);
   race_on(model, picture, 1);

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/output_file.h"
+#include "core/inference/pretrained_fetch.h"
 #include "core/inference/session.h"
 
 namespace phaselens::test {
@@ -44,11 +45,13 @@ std::string write_model(const std::string& path, const std::string& graph) {
   return path;
 }
 
-std::string write_resnet(const std::string& path) {
-  constexpr int kNoDownload = 3;
-  const Finished done = run_python("convert_resnet.py", {path});
-  if (done.status == kNoDownload) return excuse(done.err);
-  if (done.status != 0) throw std::runtime_error(done.err);
+std::string why_no_pretrained(std::string_view name) {
+  try {
+    require_onnx_runtime("no networks");
+    if (!has_pretrained(name)) fetch_pretrained(*find_pretrained(name));
+  } catch (const Error& error) {
+    return excuse(error.what());
+  }
   return {};
 }
 

@@ -17,8 +17,9 @@ Finished run_python(const std::string& script, std::vector<std::string> argument
 // Compiles a graph in ONNX's text syntax, and gives the path.
 std::string write_model(const std::string& path, const std::string& graph);
 
-// Converts the published weights. Gives the reason if they cannot be downloaded, or throws as above.
-std::string write_resnet(const std::string& path);
+// Gets a pretrained network into the user's cache, where the programs and pretrained_path find it. Gives the
+// reason if it cannot be had or run, or throws as above.
+std::string why_no_pretrained(std::string_view name);
 
 struct Array {
   explicit Array(const std::string& path);
@@ -34,3 +35,7 @@ std::string write_array(const std::string& path, const Shape& shape, const std::
 
 #define SKIP_WITHOUT_NETWORKS() \
   if (const std::string reason = ::phaselens::test::why_no_networks(); !reason.empty()) GTEST_SKIP() << reason
+
+#define SKIP_WITHOUT_PRETRAINED(name)                                                         \
+  if (const std::string reason = ::phaselens::test::why_no_pretrained(name); !reason.empty()) \
+  GTEST_SKIP() << reason

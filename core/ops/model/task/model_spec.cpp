@@ -14,7 +14,9 @@ const StageSpec& model_spec() {
         .label = "Network",
         .type = file,
         .default_value = "",
-        .help = "An .onnx file. A .json of the same name may give its size, normalisation and labels"},
+        .help = "An .onnx file, or a pretrained network's name. A .json beside the file may give its size, "
+                "normalisation and labels",
+        .choices = {"resnet18", "dinov2-small"}},
        {.name = "adapter",
         .label = "Adapter",
         .type = choice,

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/formats/output_file.h"
+#include "core/inference/pretrained.h"
 #include "tests/support/model_fixture.h"
 #include "tests/support/pictures.h"
 
@@ -128,10 +129,10 @@ TEST_F(ClassifierAdapter, KeepsAClipsChannelsApartFromItsFrames) {
 }
 
 TEST_F(ClassifierAdapter, ResNetLabelsAPhotoAndAgreesWithThePythonPackage) {
-  const std::string net = folder_ / "resnet18.onnx";
-  if (const std::string reason = write_resnet(net); !reason.empty()) GTEST_SKIP() << reason;
+  SKIP_WITHOUT_PRETRAINED("resnet18");
+  const std::string net = pretrained_path("resnet18");
   const std::string photo = has_real_data() ? real_data("media/photo_coffee.png") : orange();
-  const Finished done = succeed({"model", net, photo, "--out", out_});
+  const Finished done = succeed({"model", net, photo, "--size", "256", "--out", out_});
   succeed({"preprocess", photo, "--out", folder_ / "tensor.npy"});
   const Finished peer = run_python("run_reference.py", {net, folder_ / "tensor.npy", folder_ / "peer.npy"});
   ASSERT_EQ(peer.status, 0) << peer.err;
