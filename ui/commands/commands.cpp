@@ -67,6 +67,7 @@ constexpr std::array kTable{
     Entry{previous_loss,    "&Play",   "Previous loss or weak frame",  "Shift+N"},
     Entry{run,              "&Run",    "Run",                          "Ctrl+R; F5", "run"},
     Entry{stop,             "&Run",    "Cancel",                       "Esc", "stop"},
+    Entry{get_network,      "&Run",    "Get the network…",             "Ctrl+Alt+G"},
     Entry{run_program_again, "&Run",   "Run the program again",        "Shift+F6", "run", after_line},
     Entry{stop_program,     "&Run",    "Stop the program",             "Ctrl+F6", "stop"},
     Entry{next_device,      "&Run",    "Next device",                  "Ctrl+D", "", after_line},

@@ -53,6 +53,7 @@ enum class Command : std::uint8_t {
   previous_loss,
   run,
   stop,
+  get_network,
   run_program_again,
   stop_program,
   next_device,

@@ -7,6 +7,7 @@
 #include <QTimer>
 
 #include "ui/model/experiment_controller.h"
+#include "ui/panels/pretrained_button.h"
 #include "ui/panels/setting_control.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
@@ -59,7 +60,8 @@ QWidget* make_input_choice(Workspace& workspace, const Operator& own) {
   return box;
 }
 
-QWidget* make_form(Workspace& workspace, ExperimentController& experiments, const StageSpec& spec) {
+QWidget* make_form(Workspace& workspace, ExperimentController& experiments, PretrainedController& pretrained,
+                   const StageSpec& spec) {
   auto* form = new QWidget;
   auto* layout = new QFormLayout(form);
   layout->setContentsMargins(0, 0, 0, 0);
@@ -83,6 +85,7 @@ QWidget* make_form(Workspace& workspace, ExperimentController& experiments, cons
     layout->addRow(name, make_setting_control(workspace, spec, parameter));
     QWidget* slider = make_setting_slider(workspace, spec, parameter);
     if (slider != nullptr) layout->addRow(slider);
+    add_pretrained_button(*layout, pretrained, spec, parameter);
     const auto show = [&workspace, &spec, &parameter, layout, name, slider] {
       const bool applies = workspace.stage(spec).settings.applies(parameter);
       layout->setRowVisible(name, applies);
@@ -113,14 +116,15 @@ QCheckBox* make_switch(Workspace& workspace, const StageSpec& spec, QWidget* for
 
 }  // namespace
 
-StagesPanel::StagesPanel(Workspace& workspace, ExperimentController& experiments) {
+StagesPanel::StagesPanel(Workspace& workspace, ExperimentController& experiments,
+                         PretrainedController& pretrained) {
   auto* content = new QWidget;
   style_as_panel(*content);
   QBoxLayout* layout = lay_out(*content, QBoxLayout::TopToBottom, {12, 12, 12, 12}, 9);
   for (const StageChoice& stage : workspace.stages()) {
     const StageSpec& spec = stage.settings.spec();
     if (layout->count() > 0) layout->addWidget(make_rule(Qt::Horizontal));
-    QWidget* form = make_form(workspace, experiments, spec);
+    QWidget* form = make_form(workspace, experiments, pretrained, spec);
     layout->addWidget(form);
     if (&spec == &pipeline_spec()) {
       layout->insertWidget(layout->count() - 1, make_label(to_qt(spec.title), "heading"));

@@ -24,6 +24,7 @@
 #include "ui/window/command_bindings.h"
 #include "ui/window/device_picker.h"
 #include "ui/window/pages.h"
+#include "ui/window/pretrained_command.h"
 #include "ui/window/program_commands.h"
 #include "ui/window/recent_files.h"
 #include "ui/window/status_line.h"
@@ -69,6 +70,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
   bind_commands({commands_, workspace, save_prompt_, experiments_, *picture_, *timing_, *this});
   bind_window_commands();
   bind_recovery();
+  bind_pretrained_command(commands_, pretrained_, *banner_);
   bind_program_commands(commands_, program_, *this);
 
   connect(&workspace, &Workspace::clip_changed, this, &MainWindow::show_title);
@@ -180,7 +182,7 @@ void MainWindow::build_panels() {
   centre_->addWidget(make_runs_page(workspace_, commands_));
 
   auto* findings = new FindingsPanel(workspace_.log(), experiments_);
-  stages_ = new StagesPanel(workspace_, experiments_);
+  stages_ = new StagesPanel(workspace_, experiments_, pretrained_);
   points_ = new PointsPanel(workspace_, commands_);
   timing_ = new TimingPanel(workspace_, experiments_);
   connect(findings, &FindingsPanel::spans_wanted, timing_, &TimingPanel::point_out);

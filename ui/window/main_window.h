@@ -7,6 +7,7 @@
 #include "ui/commands/commands.h"
 #include "ui/model/autosaver.h"
 #include "ui/model/experiment_controller.h"
+#include "ui/model/pretrained_controller.h"
 #include "ui/model/program_controller.h"
 #include "ui/window/save_prompt.h"
 
@@ -55,6 +56,7 @@ class MainWindow : public QMainWindow {
   QString recoverable_path_;
   bool may_close_ = false;
   ExperimentController experiments_{workspace_};
+  PretrainedController pretrained_{workspace_};
   ProgramController program_{workspace_, experiments_};
   Commands commands_;
   QStackedWidget* centre_ = new QStackedWidget;
