@@ -6,6 +6,7 @@
 #include "cuda/filter/device_lattice_sums.h"
 #include "cuda/filter/filter_to_frame_module.h"
 #include "cuda/runtime/device_frames.h"
+#include "cuda/runtime/stage_picture.h"
 
 namespace phaselens {
 namespace {
@@ -74,7 +75,7 @@ class DeviceFilter final : public PictureFilter {
     frame.full_range = true;
     frame.surface = std::make_shared<const Surface>(
         Surface{.download = [this] { return frame_on_host(); },
-                .unpack = std::bind_front(&DeviceFilter::write_planes, this)});
+                .unpack = StagePicture{std::bind_front(&DeviceFilter::write_planes, this)}});
     return frame;
   }
 
@@ -98,11 +99,11 @@ class DeviceFilter final : public PictureFilter {
     return host_frames_.convert(packed_raster(layout_, known_pixels_.launching().host<void>()));
   }
 
-  void write_planes(void* planes, bool with_color) {
+  void write_planes(void* planes, PicturePlanes which) {
     const int area = layout_.width * layout_.height;
-    const std::size_t written = (with_color ? std::size_t{3} : 1) * area;
+    const std::size_t written = (which == PicturePlanes::luma ? 1 : std::size_t{3}) * area;
     device_.launch(to_frame_, Blocks{blocks_for_items(area)}.moving(packed_size(layout_) + written),
-                   pixels_.device(), layout_, {planes}, with_color);
+                   pixels_.device(), layout_, {planes}, static_cast<int>(which));
   }
 
   void launch_bilateral(const FilterInput& input, bool is_guide_new) {

@@ -1,9 +1,11 @@
 #include "cuda/preprocess/device_preprocessor.h"
 
+#include "core/ops/preprocess/compute/pixel_rows.h"
 #include "core/ops/preprocess/compute/preprocessor.h"
 #include "cuda/preprocess/preprocess_module.h"
 #include "cuda/runtime/device_frames.h"
 #include "cuda/runtime/per_step.h"
+#include "cuda/runtime/stage_picture.h"
 
 namespace phaselens {
 namespace {
@@ -12,6 +14,8 @@ using portable::kPreprocessThreads;
 
 const Label kStage = "preprocess";
 const Label kDownloadTensor = "download tensor";
+const Label kUploadRgb = "upload exact RGB";
+const Activity kStageRgb{Phase::host, "input", "stage exact RGB"};
 
 Blocks blocks_for(int width, int height) { return {divide_up(width, kPreprocessThreads), height}; }
 
@@ -22,14 +26,18 @@ class DevicePreprocessor final : public Preprocessor {
         device_(device),
         frames_(frames),
         tensor_bytes_(tensor_size(job.plan) * sizeof(float)),
+        staged_rgb_(device),
         result_(device) {
     const auto load = [&](auto& kernel, std::string_view name) {
       device.load(kernel, preprocess_module(), name, kPreprocessThreads, kStage);
     };
     tensor_ = device.acquire(MemoryKind::device, tensor_bytes_);
     if (job.is_read_back) reserve(device, result_, tensor_bytes_);
-    load(from_frame_, job.is_fused ? "preprocess_fused" : "convert_color");
-    if (job.is_fused) return;
+    if (job.is_fused) {
+      load(fused_, "preprocess_fused");
+      return;
+    }
+    load(convert_, "convert_color");
     load(resize_, "resize");
     load(crop_, "crop");
     load(normalise_, "normalise");
@@ -41,23 +49,26 @@ class DevicePreprocessor final : public Preprocessor {
 
   void launch(const Frame& frame) override {
     const PreprocessPlan& plan = job_.plan;
-    const auto read_frame = [&](Blocks blocks, const Buffer& out) {
-      device_.launch(from_frame_, blocks, frames_.current().planes, out.device(), plan, color_rule(frame),
-                     frame.chroma_shift_x, frame.chroma_shift_y);
-    };
+    const bool is_rgb = take_rgb(frame);
     if (job_.is_fused) {
       // Cropping and shrinking skip much of the source, so only the tensor is sure to be moved.
-      read_frame(
+      device_.launch(
+          fused_,
           blocks_for(portable::spanned_width(plan), portable::spanned_height(plan)).moving(tensor_bytes_),
-          tensor_);
+          is_rgb ? converted_.device() : frames_.current().planes, tensor_.device(), plan, color_rule(frame),
+          is_rgb, frame.chroma_shift_x, frame.chroma_shift_y);
     } else {
       const std::size_t source = frames_.current().size.area();
       const std::size_t resized = Size{plan.resized_width, plan.resized_height}.area();
       const std::size_t one_crop = Size{plan.crop_width, plan.crop_height}.area();
       const Blocks per_crop = blocks_for(plan.crop_width, plan.crop_height);
-      read_frame(blocks_for(plan.source_width, plan.source_height)
-                     .moving(frames_.current().bytes_with_color() + 3 * source),
-                 converted_);
+      if (!is_rgb) {
+        device_.launch(convert_,
+                       blocks_for(plan.source_width, plan.source_height)
+                           .moving(frames_.current().bytes_with_color() + 3 * source),
+                       frames_.current().planes, converted_.device(), plan, color_rule(frame),
+                       frame.chroma_shift_x, frame.chroma_shift_y);
+      }
       device_.launch(resize_,
                      blocks_for(plan.resized_width, plan.resized_height)
                          .moving(3 * (std::min(source, resized) + resized)),
@@ -79,11 +90,35 @@ class DevicePreprocessor final : public Preprocessor {
  private:
   using StepKernel = Kernel<DeviceMemory, DeviceMemory, PreprocessPlan>;
 
+  // Puts exact colours, if it has them, in the three planes that conversion would have made.
+  bool take_rgb(const Frame& frame) {
+    const StagePicture* on_device = StagePicture::of(frame);
+    if (on_device == nullptr && !has_exact_rgb(frame)) return false;
+    device_.reserve(converted_, 3 * frame.size().area());
+    on_device != nullptr ? on_device->write(converted_.device().handle, PicturePlanes::rgb)
+                         : upload_rgb(frame.rgb);
+    return true;
+  }
+
+  void upload_rgb(ImageView<const Rgb> picture) {
+    const std::size_t area = picture.size().area();
+    const Buffer& staged = reserve(device_, staged_rgb_, 3 * area);
+    {
+      ScopedSpan span(device_.recorder(), kStageRgb);
+      span.set_bytes(3 * area);
+      auto* red = staged.host<std::uint8_t>();
+      for (int y = 0; y < picture.height; ++y, red += picture.width)
+        split_row(picture.row(y), picture.width, {red, red + area, red + 2 * area});
+    }
+    device_.upload(converted_, staged, 3 * area, kStageRgb.stage, kUploadRgb);
+  }
+
   PreprocessJob job_;
   TimedDevice& device_;
   const DeviceFrames& frames_;
   std::size_t tensor_bytes_;
-  Kernel<DeviceMemory, DeviceMemory, PreprocessPlan, portable::ColorRule, int, int> from_frame_;
+  Kernel<DeviceMemory, DeviceMemory, PreprocessPlan, portable::ColorRule, int, int, int> fused_;
+  Kernel<DeviceMemory, DeviceMemory, PreprocessPlan, portable::ColorRule, int, int> convert_;
   StepKernel resize_;
   StepKernel crop_;
   StepKernel normalise_;
@@ -91,6 +126,7 @@ class DevicePreprocessor final : public Preprocessor {
   Buffer resized_;
   Buffer cropped_;
   Buffer tensor_;
+  PerStep<Buffer> staged_rgb_;
   PerStep<Buffer> result_;
 };
 

@@ -16,16 +16,18 @@ DEVICE_FN float sample_between(GLOBAL const uchar* plane, int width, Tap column,
   return above + (below - above) * row.weight;
 }
 
-DEVICE_FN Color color_between(GLOBAL const uchar* planes, PreprocessPlan plan, ColorRule rule, int shift_x,
-                              int shift_y, Tap column, Tap row) {
+DEVICE_FN Color color_between(GLOBAL const uchar* planes, PreprocessPlan plan, ColorRule rule, int is_rgb,
+                              int shift_x, int shift_y, Tap column, Tap row) {
   const int chroma_width = (plan.source_width + shift_x) >> shift_x;
   GLOBAL const uchar* u = planes + plan.source_width * plan.source_height;
   GLOBAL const uchar* v = u + chroma_width * ((plan.source_height + shift_y) >> shift_y);
   const Tap chroma_column = subsampled_tap(column, shift_x);
   const Tap chroma_row = subsampled_tap(row, shift_y);
-  return yuv_to_color(rule, sample_between(planes, plan.source_width, column, row),
-                      sample_between(u, chroma_width, chroma_column, chroma_row),
-                      sample_between(v, chroma_width, chroma_column, chroma_row));
+  const Color stored = {sample_between(planes, plan.source_width, column, row),
+                        sample_between(u, chroma_width, chroma_column, chroma_row),
+                        sample_between(v, chroma_width, chroma_column, chroma_row)};
+  if (is_rgb) return stored;
+  return yuv_to_color(rule, stored.r, stored.g, stored.b);
 }
 
 DEVICE_FN void store_normalised(GLOBAL float* tensor, PreprocessPlan plan, int crop, int x, int y,
@@ -35,14 +37,15 @@ DEVICE_FN void store_normalised(GLOBAL float* tensor, PreprocessPlan plan, int c
   tensor[tensor_index(plan, crop, 2, x, y)] = color.b * plan.gain.b + plan.bias.b;
 }
 
-// From the frame's planes to the tensor. Each resized pixel is made once, for all the crops that hold it.
+// From the frame's planes, YUV or RGB, to the tensor. Each resized pixel is made once, for all the crops that
+// hold it.
 KERNEL(kPreprocessThreads)
 preprocess_fused(GLOBAL const uchar* RESTRICT planes, GLOBAL float* RESTRICT tensor, PreprocessPlan plan,
-                 ColorRule rule, int shift_x, int shift_y) {
+                 ColorRule rule, int is_rgb, int shift_x, int shift_y) {
   if (column_of_thread() >= spanned_width(plan)) return;
   const int x = plan.left + column_of_thread();
   const int y = plan.top + BLOCK_Y;
-  const Color color = color_between(planes, plan, rule, shift_x, shift_y,
+  const Color color = color_between(planes, plan, rule, is_rgb, shift_x, shift_y,
                                     linear_tap(x, plan.resized_width, plan.source_width),
                                     linear_tap(y, plan.resized_height, plan.source_height));
   for (int crop = 0; crop < plan.crops; ++crop) {

@@ -14,6 +14,7 @@ using portable::linear_tap;
 const Activity kAllocate{Phase::setup, "preprocess", "allocate"};
 const Activity kFused{Phase::kernel, "preprocess", "preprocess_fused"};
 const Activity kConvert{Phase::kernel, "preprocess", "convert_color"};
+const Activity kSplit{Phase::kernel, "preprocess", "split_channels"};
 const Activity kResize{Phase::kernel, "preprocess", "resize"};
 const Activity kCrop{Phase::kernel, "preprocess", "crop"};
 const Activity kNormalise{Phase::kernel, "preprocess", "normalise"};
@@ -39,6 +40,23 @@ class CpuPreprocessor : public Preprocessor {
     std::vector<float> floats;
     FloatRows rows{};
   };
+
+  using Planes = std::array<Image<std::uint8_t>, 3>;
+
+  static Planes make_planes(Size size) {
+    return {Image<std::uint8_t>(size), Image<std::uint8_t>(size), Image<std::uint8_t>(size)};
+  }
+
+  void split_channels(ImageView<const Rgb> picture, Planes& planes) {
+    if (planes[0].size() != picture.size()) {
+      const ScopedSpan span(recorder_, kAllocate);
+      planes = make_planes(picture.size());
+    }
+    for_rows(kSplit, picture.height, [&](int y, Bench&) {
+      split_row(picture.row(y), picture.width,
+                {planes[0].view().row(y), planes[1].view().row(y), planes[2].view().row(y)});
+    });
+  }
 
   // Calls body(y, bench) for each of `count` rows, inside one span.
   template <class Body>
@@ -73,6 +91,8 @@ class FusedPreprocessor final : public CpuPreprocessor {
   void launch(const Frame& frame) override {
     const portable::ColorRule rule = color_rule(frame);
     const int width = portable::spanned_width(plan_);
+    const bool is_rgb = has_exact_rgb(frame);
+    if (is_rgb) split_channels(frame.rgb, channels_);
     for_rows(kFused, portable::spanned_height(plan_), [&](int row, Bench& bench) {
       const int y = plan_.top + row;
       const portable::Tap tap = linear_tap(y, plan_.resized_height, plan_.source_height);
@@ -90,10 +110,14 @@ class FusedPreprocessor final : public CpuPreprocessor {
         resize_row(plane, portable::subsampled_tap(tap, shift_y), columns_[shift_x], bench.blended.data(),
                    bench.rows[channel]);
       };
-      resize(frame.y, 0, 0, 0);
-      resize(frame.u, frame.chroma_shift_x, frame.chroma_shift_y, 1);
-      resize(frame.v, frame.chroma_shift_x, frame.chroma_shift_y, 2);
-      convert_rows(bench.rows, width, rule);
+      if (is_rgb) {
+        for (int channel = 0; channel < 3; ++channel) resize(channels_[channel].view(), 0, 0, channel);
+      } else {
+        resize(frame.y, 0, 0, 0);
+        resize(frame.u, frame.chroma_shift_x, frame.chroma_shift_y, 1);
+        resize(frame.v, frame.chroma_shift_x, frame.chroma_shift_y, 2);
+        convert_rows(bench.rows, width, rule);
+      }
       normalise_rows(bench.rows, width, plan_.gain, plan_.bias);
       for_crops([&](int crop, int inside) {
         store_rows(bench.rows, crop_left(plan_, crop) - plan_.left, plan_, crop, inside, tensor_.data());
@@ -103,6 +127,7 @@ class FusedPreprocessor final : public CpuPreprocessor {
 
  private:
   std::array<ColumnTaps, 2> columns_;  // by chroma shift
+  Planes channels_;
 };
 
 // The usual way, with a whole 8-bit picture between one step and the next.
@@ -117,8 +142,12 @@ class StepwisePreprocessor final : public CpuPreprocessor {
 
   void launch(const Frame& frame) override {
     const portable::ColorRule rule = color_rule(frame);
-    for_rows(kConvert, plan_.source_height,
-             [&](int y, Bench& bench) { convert(frame, rule, y, bench.rows); });
+    if (has_exact_rgb(frame)) {
+      split_channels(frame.rgb, converted_);
+    } else {
+      for_rows(kConvert, plan_.source_height,
+               [&](int y, Bench& bench) { convert(frame, rule, y, bench.rows); });
+    }
     for_rows(kResize, plan_.resized_height, [&](int y, Bench& bench) { resize(y, bench); });
     for_rows(kCrop, plan_.crops * plan_.crop_height, [&](int row, Bench&) { crop(row); });
     for_rows(kNormalise, plan_.crops * plan_.crop_height,
@@ -126,12 +155,6 @@ class StepwisePreprocessor final : public CpuPreprocessor {
   }
 
  private:
-  using Planes = std::array<Image<std::uint8_t>, 3>;
-
-  static Planes make_planes(Size size) {
-    return {Image<std::uint8_t>(size), Image<std::uint8_t>(size), Image<std::uint8_t>(size)};
-  }
-
   void convert(const Frame& frame, const portable::ColorRule& rule, int y, const FloatRows& rows) {
     const int width = plan_.source_width;
     widen_row(frame.y.row(y), 0, width, rows[0]);

@@ -106,6 +106,15 @@ void widen(const std::uint8_t* HWY_RESTRICT bytes, int shift, int count, float* 
   }
 }
 
+void split(const Rgb* pixels, int count, std::uint8_t* HWY_RESTRICT r, std::uint8_t* HWY_RESTRICT g,
+           std::uint8_t* HWY_RESTRICT b) {
+  for (int x = 0; x < count; ++x) {
+    r[x] = pixels[x].r;
+    g[x] = pixels[x].g;
+    b[x] = pixels[x].b;
+  }
+}
+
 void narrow(const float* values, int count, std::uint8_t* out) {
   int x = 0;
   for (; x + float_lanes() <= count; x += float_lanes()) {
@@ -189,6 +198,10 @@ void widen_row(const std::uint8_t* bytes, int shift, int count, float* out) {
 
 void narrow_row(const float* values, int count, std::uint8_t* out) {
   PHASELENS_SIMD_DISPATCH(narrow)(values, count, out);
+}
+
+void split_row(const Rgb* pixels, int count, const std::array<std::uint8_t*, 3>& out) {
+  PHASELENS_SIMD_DISPATCH(split)(pixels, count, out[0], out[1], out[2]);
 }
 
 void convert_rows(const FloatRows& rows, int count, const portable::ColorRule& rule) {

@@ -49,6 +49,9 @@ inline void prefetch_rows(const Plane& source, portable::Tap row, const ColumnTa
 void widen_row(const std::uint8_t* bytes, int shift, int count, float* out);
 void narrow_row(const float* values, int count, std::uint8_t* out);
 
+// One row of each channel.
+void split_row(const Rgb* pixels, int count, const std::array<std::uint8_t*, 3>& out);
+
 // In place, from Y, U and V to R, G and B in 0..255.
 void convert_rows(const FloatRows& rows, int count, const portable::ColorRule& rule);
 void normalise_rows(const FloatRows& rows, int count, portable::Color gain, portable::Color bias);

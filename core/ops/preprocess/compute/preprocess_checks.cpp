@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/memory_source.h"
+#include "core/base/rgb_frame.h"
 #include "core/ops/preprocess/compute/preprocess_stage.h"
 #include "core/ops/preprocess/preprocess.h"
 #include "core/pipeline/pipeline.h"
@@ -86,6 +87,25 @@ Outcome check_against_reference(Subject& device, Size size, const Settings& sett
   return {worst < tolerance, fmt::format("at most {:.3f} grey levels from the reference", worst)};
 }
 
+Outcome check_exact_rgb(Subject& device, const std::string& fusion) {
+  constexpr int kSide = 19;
+  Image<Rgb> picture({kSide, kSide});
+  std::vector<float> expected;
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const auto level = [&](int step) { return static_cast<std::uint8_t>(i * step); };
+    const Rgb pixel = picture.view().data[i] = {level(7), level(101), level(211)};
+    expected.insert(expected.end(), {1.0F * pixel.r, 1.0F * pixel.g, 1.0F * pixel.b});
+  }
+  Settings settings(preprocess_spec());
+  settings.set("fusion", fusion).set("layout", "nhwc").set("mean", "0").set("std", "1");
+  settings.set("size", std::to_string(kSide)).set("crop-size", std::to_string(kSide));
+  bool is_exact = false;
+  Recorder recorder;
+  preprocess(device, settings, {rgb_frame(std::move(picture))}, recorder,
+             [&](int, std::span<const float> got) { is_exact = std::ranges::equal(got, expected); });
+  return {is_exact, is_exact ? "every level is unchanged" : "levels have changed"};
+}
+
 }  // namespace
 
 void check_preprocessing(Subject& device, bool small, Checklist& checklist) {
@@ -102,6 +122,7 @@ void check_preprocessing(Subject& device, bool small, Checklist& checklist) {
     checklist.check("preprocess " + fusion + ", enlarging", [&] {
       return check_against_reference(device, small ? Size{5, 7} : Size{101, 167}, tall);
     });
+    checklist.check("preprocess " + fusion + ", exact RGB", [&] { return check_exact_rgb(device, fusion); });
     if (small) continue;
     checklist.print_timings("preprocess " + fusion + ", 1920x1080 to three crops", [&] {
       Recorder recorder(2);

@@ -18,7 +18,10 @@ struct PreprocessJob {
   std::string_view method_name() const { return is_fused ? "fused" : "steps"; }
 };
 
-// Turns frames into a network's input. It allocates only when it is made.
+// Whether its planes have rounded its colours, so that its own pixels are read in their place.
+inline bool has_exact_rgb(const Frame& frame) { return !frame.rgb.empty() && !frame.is_grey; }
+
+// Turns frames into a network's input. It allocates only when it is made, and for its first frame.
 class Preprocessor {
  public:
   static constexpr std::string_view kOperator = "preprocess";
