@@ -4,6 +4,8 @@
 #include <limits>
 #include <tuple>
 
+#include "core/profile/frame_windows.h"
+
 namespace phaselens {
 namespace {
 
@@ -205,6 +207,16 @@ void add_owned(OwnedSpans spans, PhaseSpans& by_phase, std::vector<Interval>& sc
   }
 }
 
+// What a window's work cost, as if it were a step of its own.
+StepTiming time_work(const FrameWindow& window, OwnedSpans of_last_step, bool splits_by_stage) {
+  std::vector<Span> spans;
+  for (const Span* span : of_last_step) {
+    if (window.holds(*span)) spans.push_back(*span);
+  }
+  const std::array step{Step{.start = window.work.start, .end = window.work.end}};
+  return attribute(spans, step, window.last, {}, splits_by_stage).front();
+}
+
 }  // namespace
 
 Nanoseconds union_length(std::span<Interval> intervals) {
@@ -235,6 +247,11 @@ std::vector<StepTiming> attribute(std::span<const Span> spans, std::span<const S
     timings[i].step = steps[i];
     sweep.share_out(timings[i], listener, splits_by_stage);
     add_owned(owned[i], by_phase, scratch, timings[i]);
+  }
+  const int end = first_step + static_cast<int>(steps.size());
+  for (const FrameWindow& window : find_frame_windows(spans, first_step, end).done) {
+    spread_work(time_work(window, owned[window.last - first_step], splits_by_stage),
+                std::span(timings).subspan(window.first - first_step, window.steps()));
   }
   return timings;
 }

@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/profile/fragment.h"
+#include "core/profile/frame_windows.h"
 
 namespace phaselens {
 namespace {
@@ -44,11 +45,22 @@ struct Side {
     std::vector<bool> counts;
     counts.reserve(profile.steps.size());
     for (const Step& step : profile.steps) counts.push_back(!left_out.contains({step.run, step.frame}));
+    const std::vector<FrameWindow> windows = find_frame_windows(profile.spans, 0, summary.steps).done;
     for (const Span& span : profile.spans) {
       const bool is_owned = span.step != kNoStep && span.step < summary.steps;
       if (span.is_single_kernel() && is_owned && counts[span.step])
-        kernels_ms[span.name] += to_milliseconds(span.duration()) / frames;
+        kernels_ms[span.name] +=
+            counted_share(span, windows, counts) * to_milliseconds(span.duration()) / frames;
     }
+  }
+
+  // Work for a window of frames counts as far as those frames do.
+  static double counted_share(const Span& span, std::span<const FrameWindow> windows,
+                              const std::vector<bool>& counts) {
+    const auto window = std::ranges::lower_bound(windows, span.step, {}, &FrameWindow::last);
+    if (window == windows.end() || !window->holds(span)) return 1;
+    const auto first = counts.begin() + window->first;
+    return static_cast<double>(std::count(first, first + window->steps(), true)) / window->steps();
   }
 
   std::vector<double> batch_means() const {

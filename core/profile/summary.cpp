@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/profile/findings.h"
+#include "core/profile/frame_windows.h"
 #include "core/profile/frames.h"
 
 namespace phaselens {
@@ -62,7 +63,11 @@ std::span<const Step> settled_steps(std::span<const Step> steps, std::span<const
       settled_until = std::min(settled_until, span.start);
   }
   steps = steps.first(steps.size() - 1);
-  return steps.first(std::ranges::upper_bound(steps, settled_until, {}, &Step::end) - steps.begin());
+  const auto end = static_cast<int>(
+      first_step + (std::ranges::upper_bound(steps, settled_until, {}, &Step::end) - steps.begin()));
+  // The frames of a window have their cost only once it has run.
+  return steps.first(
+      find_frame_windows(spans, static_cast<int>(first_step), end).waiting_since.value_or(end) - first_step);
 }
 
 }  // namespace
@@ -158,6 +163,7 @@ Summary Analysis::summary() const {
   summary.host = program_.host_table();
   summary.origin = about_.origin;
   summary.caveats = about_.caveats;
+  if (culprits_[Phase::host].contains(kReadWindowResults)) summary.caveats.emplace_back(kSpreadWindowsCaveat);
   summary.description = about_.description;
   if (about_.core_waits.elapsed > 0)
     summary.contention = about_.core_waits.contention(summary.phases_ms[Phase::idle]);

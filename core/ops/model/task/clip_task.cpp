@@ -6,11 +6,14 @@
 #include "core/ops/model/task/class_results.h"
 #include "core/ops/model/task/model_tasks.h"
 #include "core/pipeline/forward_stage.h"
+#include "core/profile/frame_windows.h"
 
 namespace phaselens {
 namespace {
 
+const Activity kHold{Phase::host, "model", kHoldFrame};
 const Activity kGather{Phase::host, "model", "gather frames"};
+const Activity kReadResults{Phase::host, "model", kReadWindowResults};
 
 // As in the I3D preset.
 constexpr int kUsualLength = 32;
@@ -132,7 +135,7 @@ class ClipTask final : public StageTask, ForwardStage {
   }
 
   void hold(int frame) {
-    const ScopedSpan span(context_.recorder, kGather);
+    const ScopedSpan span(context_.recorder, kHold);
     held_[frame].assign(classifier_.feed().crops().begin(), classifier_.feed().crops().end());
   }
 
@@ -152,6 +155,7 @@ class ClipTask final : public StageTask, ForwardStage {
       gather(frames, crop);
       crops[crop] = classifier_.score_clip(tensor_, static_cast<int>(frames.size()));
     }
+    const ScopedSpan span(context_.recorder, kReadResults);
     results_.add(clip, frames.front(), crops);
   }
 

@@ -3,11 +3,14 @@
 #include <map>
 
 #include "core/ops/track/task/model_tracker.h"
+#include "core/profile/frame_windows.h"
 
 namespace phaselens {
 namespace {
 
+const Activity kHold{Phase::host, "model", kHoldFrame};
 const Activity kGather{Phase::host, "model", "gather frames"};
+const Activity kReadResults{Phase::host, "model", kReadWindowResults};
 
 constexpr int kUsualWindow = 300;
 
@@ -27,7 +30,7 @@ class OfflineTracker final : public ModelTracker {
 
   void collect(const Frame& frame, int step, int started, const Sink& sink) override {
     {
-      const ScopedSpan span(recorder_, kGather);
+      const ScopedSpan span(recorder_, kHold);
       held_.push_back({frame.index, {feed_.crops().begin(), feed_.crops().end()}});
       if (pass_.steps() > window_ && seeds_[started - 1].first_step == step)
         query_frames_[step] = held_.back().picture;
@@ -105,8 +108,9 @@ class OfflineTracker final : public ModelTracker {
       std::vector<ModelQuery> queries(chunk.size());
       std::ranges::transform(chunk, queries.begin(), [&](int seed) { return query_for(seed); });
       inputs.at(query_input_) = pad_queries(queries, points_);
-      const std::vector<TrackSample> samples =
-          samples_of(network_.run(inputs, {.read = sample_outputs()}), points_, frames);
+      const std::vector<Tensor> outputs = network_.run(inputs, {.read = sample_outputs()});
+      const ScopedSpan span(recorder_, kReadResults);
+      const std::vector<TrackSample> samples = samples_of(outputs, points_, frames);
       for (std::size_t i = 0; i < chunk.size(); ++i)
         report(chunk[i], std::span(samples).subspan(i * frames), sink);
     }
