@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/profile/fragment.h"
+#include "core/profile/node_tree.h"
 
 namespace phaselens {
 namespace {
@@ -92,6 +93,20 @@ Json change_json(const Comparison& comparison) {
           {"kernels", changes_json(comparison.kernels)}};
 }
 
+// Single nodes are among the kernels.
+Json groups_json(const NodeGroup& parent) {
+  Json json = Json::array();
+  for (const NodeGroup& group : parent.children) {
+    if (group.children.empty()) continue;
+    json.push_back({{"name", group.name},
+                    {"nodes", group.nodes},
+                    {"count", group.calls},
+                    {"total_ms", group.total_ms},
+                    {"children", groups_json(group)}});
+  }
+  return json;
+}
+
 Json to_json(const Summary& summary) {
   const DeviceTotals& totals = summary.totals;
   Json json{{"format", kSummaryFormat},
@@ -126,6 +141,9 @@ Json to_json(const Summary& summary) {
                                {"total_ms", kernel.total_ms},
                                {"near_timer_floor", kernel.near_timer_floor}});
   }
+  if (const NodeTrees trees(summary); trees.by_operator.nodes > 0)
+    json["nodes"] = {{"by_operator", groups_json(trees.by_operator)},
+                     {"by_module", groups_json(trees.by_module)}};
   json["host"] = Json::array();
   for (const HostRow& row : summary.host) {
     json["host"].push_back({{"name", row.name.text()},

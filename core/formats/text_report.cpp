@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/formats/node_tables.h"
 #include "core/profile/python_names.h"
 #include "core/profile/short_names.h"
 
@@ -101,7 +102,12 @@ std::string kernel_table(const Summary& summary) {
     }
     table += '\n';
   }
-  return table + names.and_more();
+  const auto rest = std::span(summary.kernels).subspan(names.rows());
+  double rest_ms = 0;
+  for (const KernelTotal& kernel : rest) rest_ms += kernel.total_ms;
+  if (!rest.empty())
+    table += fmt::format("  and {} more, which take {} together\n", rest.size(), format_duration(rest_ms));
+  return node_tables(NodeTrees(summary)) + table;
 }
 
 std::string host_table(std::span<const HostRow> rows) {
