@@ -52,10 +52,11 @@ bool DepthNetwork::fits(const ModelFile& model) {
          inputs.size() == 2U + position.has_value() + model.find_input(kCamera).has_value();
 }
 
-DepthNetwork::DepthNetwork(ModelFile model, const NetworkHost& host, FrameRange frames,
+DepthNetwork::DepthNetwork(ModelFile model, DepthCrop crop, const NetworkHost& host, FrameRange frames,
                            DepthStage::Supply supply, Camera camera, DepthStage::Sink sink)
     : ForwardStage(frames),
       network_(std::move(model), host),
+      crop_(crop),
       recorder_(host.recorder),
       supply_(std::move(supply)),
       camera_(std::move(camera)),
@@ -145,7 +146,25 @@ void DepthNetwork::crop_back(const Tensor& output, const Tile& tile, float least
 HandedDepth DepthNetwork::hand_on(const Frame& frame) {
   backend_->synchronize();
   complete(frame);
-  return {metres_.pixels().data()};
+  if (crop_ == DepthCrop::none) return {metres_.pixels().data()};
+  // Zeros would bleed into the crop, so its edges are drawn out.
+  const Tile seen = plan_tiles(frame.size()).front();
+  handed_ = metres_;
+  const ImageView<float> map = handed_.view();
+  for (int y = 0; y < map.height; ++y) {
+    for (int x = 0; x < map.width; ++x) {
+      map.at(x, y) = map.at(std::clamp(x, seen.left, seen.left + seen.size.width - 1),
+                            std::clamp(y, seen.top, seen.top + seen.size.height - 1));
+    }
+  }
+  return {map.data};
+}
+
+ImageView<const float> DepthNetwork::within_crop(ImageView<const float> refined) {
+  if (crop_ == DepthCrop::none) return refined;
+  std::transform(refined.data, refined.data + refined.size().area(), metres_.pixels().begin(),
+                 handed_.view().data, [](float value, float own) { return own > 0 ? value : 0; });
+  return handed_.view();
 }
 
 void DepthNetwork::collect_frame(const Frame& frame) {
@@ -153,30 +172,71 @@ void DepthNetwork::collect_frame(const Frame& frame) {
   sink_(frame, {metres_.view(), confidence_.view()});
 }
 
-void DepthNetwork::complete(const Frame& frame) {
-  const auto [width, height] = frame.size();
-  if (metres_.size() != frame.size()) {
-    metres_ = confidence_ = Image<float>(frame.size());
-    std::fill_n(confidence_.view().data, frame.size().area(), 1.0F);
-  }
+Size DepthNetwork::input_size(Size picture) const {
   const ModelNotes& notes = network_.model().notes;
   const int multiple = notes.multiple > 0 ? notes.multiple : kUsualMultiple;
-  const Size padded{divide_up(width, multiple) * multiple, divide_up(height, multiple) * multiple};
-  const Size size = picture_.size_or(notes.size.area() > 0 ? notes.size : padded);
-  network_.model().require_room(picture_.shape(size));
+  const auto side = [&](int own) {
+    return multiple * (crop_ == DepthCrop::none ? divide_up(own, multiple) : std::max(own / multiple, 1));
+  };
+  return picture_.size_or(notes.size.area() > 0 ? notes.size
+                                                : Size{side(picture.width), side(picture.height)});
+}
+
+std::vector<DepthNetwork::Tile> DepthNetwork::plan_tiles(Size picture) const {
+  const Size size = input_size(picture);
+  const Size spare{std::max(picture.width - size.width, 0), std::max(picture.height - size.height, 0)};
+  if (crop_ != DepthCrop::none) {
+    // Halves round to even, as in PENet's loader.
+    const auto half = [](int length) { return static_cast<int>(std::lrint(length / 2.0)); };
+    return {{half(spare.width), crop_ == DepthCrop::bottom ? spare.height : half(spare.height), size}};
+  }
+  // The last tiles overlap their neighbours.
+  std::vector<Tile> tiles;
+  for (int top = 0; top < picture.height; top += size.height) {
+    for (int left = 0; left < picture.width; left += size.width)
+      tiles.push_back({std::min(left, spare.width), std::min(top, spare.height), size});
+  }
+  return tiles;
+}
+
+void DepthNetwork::complete(const Frame& frame) {
+  if (metres_.size() != frame.size()) {
+    metres_ = confidence_ = Image<float>(frame.size());
+    if (frame.size().area() > largest_picture_.area()) largest_picture_ = frame.size();
+  }
+  network_.model().require_room(picture_.shape(input_size(frame.size())));
   const Intrinsics camera = needs_camera() ? camera_(frame) : Intrinsics();
   WantedOutputs wanted{.read = {depth_output_}};
   if (confidence_output_) wanted.read.push_back(*confidence_output_);
-  // A graph that is fixed to a smaller size is run on tiles, the last of which overlap their neighbours.
-  for (int top = 0; top < height; top += size.height) {
-    for (int left = 0; left < width; left += size.width) {
-      const Tile tile{std::min(left, std::max(width - size.width, 0)),
-                      std::min(top, std::max(height - size.height, 0)), size};
-      const std::vector<Tensor> outputs = network_.run(inputs_for(tile, camera), wanted);
-      crop_back(outputs[depth_output_], tile, kNearest, kFarthest, metres_);
-      if (confidence_output_) crop_back(outputs[*confidence_output_], tile, 0, 1, confidence_);
-    }
+  for (const Tile& tile : plan_tiles(frame.size())) {
+    const std::vector<Tensor> outputs = network_.run(inputs_for(tile, camera), wanted);
+    crop_back(outputs[depth_output_], tile, kNearest, kFarthest, metres_);
+    // A network that gives no confidence is sure wherever it has looked.
+    crop_back(outputs[confidence_output_.value_or(depth_output_)], tile, confidence_output_ ? 0 : 1, 1,
+              confidence_);
   }
+}
+
+void DepthNetwork::report_tiling(StageReport& report) const {
+  const auto [width, height] = largest_picture_;
+  const std::vector<Tile> tiles = plan_tiles(largest_picture_);
+  const auto [left, top, size] = tiles.front();
+  if (size.width >= width && size.height >= height) return;
+  const std::string sizes = fmt::format("{} takes {}x{}, and the picture is {}x{}", network_.model().name(),
+                                        size.width, size.height, width, height);
+  if (crop_ == DepthCrop::none) {
+    report.lines +=
+        fmt::format("Tiles    {}, so each frame runs it {} times. To run it once, set Crop (--crop)\n", sizes,
+                    tiles.size());
+    report.figures.push_back(
+        {"tiles", "Tiles", static_cast<double>(tiles.size()), fmt::format("{} runs a frame", tiles.size())});
+    return;
+  }
+  report.lines += fmt::format(
+      "Crop     {}, so it ran from ({}, {}). The rest has no depth, and is not scored\n", sizes, left, top);
+  report.figures.push_back(
+      {"crop_left", "Crop from x", static_cast<double>(left), fmt::format("{} px", left)});
+  report.figures.push_back({"crop_top", "Crop from y", static_cast<double>(top), fmt::format("{} px", top)});
 }
 
 }  // namespace phaselens

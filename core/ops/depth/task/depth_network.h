@@ -2,7 +2,9 @@
 
 #include "core/formats/calibration.h"
 #include "core/ops/depth/compute/depth_stage.h"
+#include "core/ops/depth/task/depth_params.h"
 #include "core/ops/preprocess/task/picture_input.h"
+#include "core/profile/stage_report.h"
 
 namespace phaselens {
 
@@ -15,8 +17,8 @@ class DepthNetwork final : public ForwardStage {
   static bool fits(const ModelFile& model);
 
   // Fails unless it fits.
-  DepthNetwork(ModelFile model, const NetworkHost& host, FrameRange frames, DepthStage::Supply supply,
-               Camera camera, DepthStage::Sink sink);
+  DepthNetwork(ModelFile model, DepthCrop crop, const NetworkHost& host, FrameRange frames,
+               DepthStage::Supply supply, Camera camera, DepthStage::Sink sink);
 
   bool needs_camera() const { return camera_input_.has_value(); }
   // Without it, confidence is 1 everywhere.
@@ -24,6 +26,11 @@ class DepthNetwork final : public ForwardStage {
 
   // Runs it now on the frame just launched, and not when that is collected.
   HandedDepth hand_on(const Frame& frame);
+  // A later stage's result for that frame, with 0 outside the crop. Valid until the next frame.
+  ImageView<const float> within_crop(ImageView<const float> refined);
+
+  // Says so if a picture was cropped, or ran on several tiles.
+  void report_tiling(StageReport& report) const;
 
   bool takes_any_size() const override { return true; }
   void end_run() noexcept override { feed_.end(); }
@@ -40,11 +47,14 @@ class DepthNetwork final : public ForwardStage {
   void launch_frame(const Frame& frame) override;
   void collect_frame(const Frame& frame) override;
 
+  Size input_size(Size picture) const;
+  std::vector<Tile> plan_tiles(Size picture) const;
   void complete(const Frame& frame);
   std::vector<Tensor> inputs_for(const Tile& tile, const Intrinsics& camera);
   void crop_back(const Tensor& output, const Tile& tile, float least, float most, Image<float>& map) const;
 
   Network network_;
+  DepthCrop crop_;
   Recorder& recorder_;
   DepthStage::Supply supply_;
   Camera camera_;
@@ -65,6 +75,9 @@ class DepthNetwork final : public ForwardStage {
   std::array<float, 9> matrix_{};
   Image<float> metres_;
   Image<float> confidence_;
+  // What a later stage reads of a crop, and then what it has made of that.
+  Image<float> handed_;
+  Size largest_picture_;
 };
 
 }  // namespace phaselens

@@ -39,8 +39,8 @@ class DepthTask final : public DepthSource {
       const auto camera = [this](const Frame& frame) {
         return inputs_.intrinsics(frame.index, frame.size());
       };
-      network_.emplace(ModelFile(params_.model, context.networks.sessions), context.networks, context.frames,
-                       supply, camera, sink);
+      network_.emplace(ModelFile(params_.model, context.networks.sessions), params_.crop, context.networks,
+                       context.frames, supply, camera, sink);
     } else {
       DepthJob job = params_.job;
       job.reads_depth = results_.needs_depth();
@@ -74,7 +74,12 @@ class DepthTask final : public DepthSource {
       report.warnings.emplace_back(
           "Propagation is part of the guided method, so the fast one ran without it.");
     }
-    if (network_) warn_of_guesses(report.warnings);
+    if (!network_ && params_.crop != DepthCrop::none)
+      report.warnings.emplace_back("Only a network is run on a crop, so the whole picture was completed.");
+    if (network_) {
+      network_->report_tiling(report);
+      warn_of_guesses(report.warnings);
+    }
     results_.commit(frames_done, report);
     return report;
   }
@@ -94,7 +99,7 @@ class DepthTask final : public DepthSource {
   }
 
   void take_refined(ImageView<const float> metres) override {
-    refined_->take(collected_, measured_, {metres, confidence_});
+    refined_->take(collected_, measured_, {network_ ? network_->within_crop(metres) : metres, confidence_});
   }
 
   StageReport finish_refined(FrameRange frames_done) override {

@@ -99,7 +99,8 @@ std::string DepthOutput::encode_as_png(const DepthFrame& measured, ImageView<con
     for (int x = 0; x < map.width; ++x) {
       const float units = map.at(x, y) * scale + 0.5F;
       is_clipped_ = is_clipped_ || units >= most + 1;
-      stored.view().at(x, y) = static_cast<std::uint16_t>(std::clamp(units, least, most));
+      stored.view().at(x, y) =
+          map.at(x, y) == 0 ? 0 : static_cast<std::uint16_t>(std::clamp(units, least, most));
     }
   }
   return encode_png(stored.view());
@@ -129,8 +130,10 @@ void DepthOutput::write(const Frame& frame, const DepthFrame& measured, const De
   if (folder_) folder_->write(name_of(frame.index), encode_as_png(measured, map));
   if (ending_ == ".png") only_frame_ = encode_as_png(measured, map);
   if (ending_ == ".npy") write_to_npy(frame, map);
-  if (ending_ == ".ply")
-    only_frame_ = encode_ply(unproject(dense, frame, inputs_.intrinsics(frame.index, frame.size())));
+  if (ending_ != ".ply") return;
+  std::vector<PlyPoint> points = unproject(dense, frame, inputs_.intrinsics(frame.index, frame.size()));
+  std::erase_if(points, [](const PlyPoint& point) { return point.z == 0; });
+  only_frame_ = encode_ply(points);
 }
 
 void DepthOutput::commit(FrameRange frames_done, StageReport& report) {

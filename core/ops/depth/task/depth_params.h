@@ -6,11 +6,14 @@ namespace phaselens {
 
 enum class DepthView : std::uint8_t { sparse, dense, confidence, error, cloud };
 
+enum class DepthCrop : std::uint8_t { none, bottom, centre };
+
 struct DepthParams {
   explicit DepthParams(const Settings& settings)
       : job(depth_job(settings)),
         uses_network(settings.is("method", "model")),
         model(settings.text("model")),
+        crop(settings.choice<DepthCrop>("crop")),
         sparse(settings.text("sparse")),
         truth(settings.text("truth")),
         calibration(settings.text("calib")),
@@ -27,6 +30,7 @@ struct DepthParams {
   DepthJob job;
   bool uses_network;
   std::string model;
+  DepthCrop crop;
   std::string sparse;
   std::string truth;
   std::string calibration;

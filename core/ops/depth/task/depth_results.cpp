@@ -1,5 +1,7 @@
 #include "core/ops/depth/task/depth_results.h"
 
+#include <cmath>
+
 #include "core/base/error.h"
 
 namespace phaselens {
@@ -7,6 +9,17 @@ namespace {
 
 const Activity kScore{Phase::host, "depth", "score"};
 const Activity kWrite{Phase::host, "output", "write depth"};
+
+std::optional<DepthScore> score_crop(ImageView<const float> metres, Image<float> truth) {
+  std::transform(metres.data, metres.data + metres.size().area(), truth.pixels().begin(), truth.view().data,
+                 [](float own, float right) { return own > 0 ? right : 0; });
+  return score_depth(metres, truth.view());
+}
+
+void clear_where_missing(FrameResult& result) {
+  std::ranges::transform(result.overlay.pixels(), result.output, result.overlay.view().data,
+                         [](Rgba color, float metres) { return metres == 0 ? Rgba() : color; });
+}
 
 }  // namespace
 
@@ -26,7 +39,9 @@ void DepthResults::take(const Frame& frame, const DepthFrame& measured, const De
                                              .seconds_apart = measured.source.seconds_apart};
   if (measured.truth.metres.size().area() > 0) {
     const ScopedSpan span(context_.recorder, kScore);
-    facts.score = score_depth(dense.metres, measured.truth.metres.view());
+    const Image<float>& truth = measured.truth.metres;
+    facts.score = params_.crop == DepthCrop::none ? score_depth(dense.metres, truth.view())
+                                                  : score_crop(dense.metres, truth);
   }
   if (context_.on_result) context_.on_result(show(frame, measured, dense));
   if (!output_) return;
@@ -54,7 +69,8 @@ const DepthPalette& DepthResults::palette(const DepthFrame& measured) {
 FrameResult DepthResults::show(const Frame& frame, const DepthFrame& measured, const DenseDepth& dense) {
   FrameResult result{frame.index, {dense.metres.data, dense.metres.data + frame.size().area()}};
   result.readout = Image<float>(frame.size());
-  std::ranges::copy(result.output, result.readout.view().data);
+  // There is no depth outside a network's crop.
+  std::ranges::replace_copy(result.output, result.readout.view().data, 0.0F, NAN);
   result.readout_unit = "m";
   result.point_column = "depth_m";
   result.figures = depth_figures(facts_[frame.index]);
@@ -66,6 +82,7 @@ FrameResult DepthResults::show(const Frame& frame, const DepthFrame& measured, c
     show_depth(dense.metres, palette(measured), opacity, result);
   if (view == DepthView::confidence) show_confidence(dense.confidence, opacity, result);
   if (view == DepthView::error) show_error(dense.metres, measured.truth.metres, opacity, result);
+  if (view != DepthView::sparse) clear_where_missing(result);
   if (view == DepthView::cloud)
     show_cloud(unproject(dense, frame, inputs_.intrinsics(frame.index, frame.size())), frame.size(), result);
   return result;

@@ -60,9 +60,33 @@ TEST_F(DepthAdapter, GivesMetresAndLevelsInPlaceAndCropsBack) {
     EXPECT_EQ(at(66, 37), 13.5) << sides;
     EXPECT_EQ(std::ranges::count(depth_, 1), kSize.area() - 1) << sides;
     complete("depth = Identity (red)", sides);
-    EXPECT_NEAR(at(69, 3), 169, 1.5) << sides;
-    EXPECT_NEAR(at(2, 39), 102, 1.5) << sides;
+    EXPECT_EQ(at(69, 3), 169) << sides;
+    EXPECT_EQ(at(2, 39), 102) << sides;
   }
+}
+
+TEST_F(DepthAdapter, ACropRunsOnceAndLeavesTheRestWithoutDepth) {
+  const auto crop = [&](const std::string& net, const char* where,
+                        const std::vector<std::string>& more = {}) {
+    std::vector<std::string> arguments = command(net);
+    arguments.insert(arguments.end() - 2, {"--crop", where});
+    arguments.insert(arguments.end() - 2, more.begin(), more.end());
+    const Finished done = succeed(arguments);
+    depth_ = Array(out_).values;
+    EXPECT_EQ(std::ranges::count(depth_, 0), kSize.area() - 64 * 32);
+    return done.out;
+  };
+  const std::string net = depth_model("depth = Identity (green)", "32, 64");
+  const std::string truth =
+      write_array(folder_ / "truth.npy", {40, 70}, std::vector<float>(kSize.area(), 108));
+  // Within the crop, green is 0 to 31 above that.
+  EXPECT_TRUE(mentions(crop(net, "bottom", {"--truth", truth}), {"ran from (3, 8)", "MAE 15500"}));
+  EXPECT_EQ(at(3, 8), 108);
+  EXPECT_EQ(at(66, 39), 139);
+  crop(depth_model("depth = Add (d, cy)"), "centre");
+  EXPECT_EQ(at(3, 4), 21 - 4);
+  crop(depth_model("depth = Identity (blue)"), "bottom", {"then", "filter"});
+  EXPECT_NEAR(at(3, 8), 200, 0.01);
 }
 
 TEST_F(DepthAdapter, PositionSpansThePicturePaddedTo32) {
