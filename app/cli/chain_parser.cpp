@@ -50,16 +50,31 @@ void take_found_inputs(const CLI::App& command, StageFlags& stage, PipelineFlags
   }
 }
 
-void add_points(CLI::App& command, PointFlags& flags) {
+bool starts_from_boxes(const Operator& later, const Operator& earlier) {
+  return later.reads_points && earlier.gives == kGivesBoxes;
+}
+
+void add_points(CLI::App& command, PointFlags& flags, bool follows_boxes) {
   CLI::App& points = *command.add_option_group("Points");
   points
       .add_option("--queries", flags.queries,
                   "The points: a table with x and y, and perhaps id and frame; or .npy or .npz")
       ->type_name("FILE");
-  points.add_option("--grid", flags.grid, "N x N points on the first frame")
+  points
+      .add_option("--grid", flags.grid,
+                  follows_boxes ? "N x N points in each box, in place of its centre"
+                                : "N x N points on the first frame")
       ->check(CLI::Range(1, 1000))
       ->option_text("N");
-  points.require_option(1);
+  points.require_option(follows_boxes ? 0 : 1, 1);
+  if (follows_boxes) {
+    command
+        .add_option("--seed-every", flags.seed_interval,
+                    "Looks for new objects every so many frames; 0 for only the first")
+        ->check(CLI::Range(0, 1'000'000))
+        ->type_name("N")
+        ->capture_default_str();
+  }
   command.add_option("--truth", flags.truth, "Scores the tracks against these")->type_name("FILE");
   command
       .add_option_function<std::string>(
@@ -95,7 +110,7 @@ void add_studies(CLI::App& command, StageFlags& stage) {
 std::vector<std::string> readers_of(const Operator& earlier, const Registry& registry) {
   std::vector<std::string> ids;
   for (const Operator* later : registry.operators()) {
-    if (later->can_read(earlier)) ids.push_back(later->spec.id);
+    if (later->can_read(earlier) || starts_from_boxes(*later, earlier)) ids.push_back(later->spec.id);
   }
   return ids;
 }
@@ -128,9 +143,13 @@ void ChainParser::add_command(CLI::App& parser, const Operator& own, bool takes_
           ->excludes(input);
     }
   }
-  if (own.reads_points) add_points(command, stage.points);
+  stage.follows_boxes = !chain_.empty() && starts_from_boxes(own, chain_.back().own);
+  if (own.reads_points) add_points(command, stage.points, stage.follows_boxes);
   add_settings(command, stage.settings, own.leading_setting);
   command.add_option("--out", stage.out, own.out_help)->type_name("PATH");
+  if (std::ranges::count(own.spec.parameters, "model", &Parameter::name) > 0)
+    command.add_option("--raw-out", stage.raw_out, "Writes every output of the network at its own size")
+        ->type_name("NPZ");
   const std::string own_group = command.option_defaults()->get_group();
   command.option_defaults()->group(kPipelineGroup);
   add_pipeline_flags(command, flags_);
@@ -155,7 +174,7 @@ void ChainParser::take(const CLI::App& command, StageFlags& stage) {
   const std::string& id = stage.own.spec.id;
   if (std::ranges::any_of(chain_, [&](const StageFlags& earlier) { return &earlier.own == &stage.own; }))
     throw CLI::ValidationError(kThen, fmt::format("{} can stand only once in a chain", id));
-  if (!chain_.empty() && !stage.own.can_read(chain_.back().own)) {
+  if (!chain_.empty() && !stage.follows_boxes && !stage.own.can_read(chain_.back().own)) {
     const std::vector<std::string> readers = readers_of(chain_.back().own, registry_);
     throw CLI::ValidationError(
         kThen, fmt::format("{} cannot read the result of {}. What can: {}", id, chain_.back().own.spec.id,

@@ -5,6 +5,7 @@
 #include "core/capture/record_program.h"
 #include "core/formats/point_files.h"
 #include "core/media/sample_files.h"
+#include "core/run/box_seeds.h"
 
 namespace phaselens {
 
@@ -26,6 +27,7 @@ void decode_command(Runner& runner, const PipelineFlags& flags, const std::strin
 struct PointFlags {
   std::string queries;
   int grid = 0;
+  int seed_interval = BoxSeeding().interval;
   std::string truth;
   PointReading reading;
 };
@@ -34,10 +36,13 @@ struct StageFlags {
   const Operator& own;
   Settings settings{own.spec};
   std::string out = {};
+  std::string raw_out = {};
   std::string study = {};
   PointFlags points = {};
   // Where the operator is to find its inputs.
   std::string found_at = {};
+  // It follows a detector. Its points then go in the boxes, unless they are given.
+  bool follows_boxes = false;
 };
 
 // Each stage after the first reads the result of the one before.

@@ -120,6 +120,7 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
                            .stop = flags_.stop,
                            .recorder = &recorder_,
                            .outputs = stage_outputs_,
+                           .raw_outputs = raw_outputs_,
                            .repeats = flags_.repeat,
                            .ends_with_stream = true},
                           {.on_ready = prepare,

@@ -58,6 +58,7 @@ class PipelineCommand {
   const std::vector<Track>& tracks() const { return tracks_; }
 
   void send_output(const std::string& stage, const std::string& path) { stage_outputs_[stage] = path; }
+  void send_raw_outputs(const std::string& stage, const std::string& path) { raw_outputs_[stage] = path; }
 
   // Runs the setup once for each repeat. A live run that ends or is interrupted keeps what it has.
   // False if a sweep was asked for, and has been run and printed instead.
@@ -75,6 +76,7 @@ class PipelineCommand {
   const PipelineFlags& flags_;
   std::vector<std::string> outputs_;
   std::map<std::string, std::string> stage_outputs_;
+  std::map<std::string, std::string> raw_outputs_;
   Recorder recorder_;
   std::optional<OutputFile> timings_;
   std::optional<OutputFile> spans_;

@@ -27,6 +27,7 @@ void add_settings(CLI::App& command, Settings& settings, const std::string& lead
     if (parameter.type == ParameterType::choice) values = join(parameter.choices, "|");
     if (parameter.type == ParameterType::per_channel) values = "R,G,B";
     if (parameter.type == ParameterType::strokes) values = "X,Y,R;...";
+    if (parameter.type == ParameterType::point) values = "X,Y[,FRAME]";
     if (parameter.type == ParameterType::file)
       values = parameter.choices.empty() ? "PATH" : "PATH|" + join(parameter.choices, "|");
     command

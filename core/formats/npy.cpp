@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unicode/unistr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -225,15 +226,50 @@ void NpyFile::read(std::size_t first, std::span<float> out) const {
   }
 }
 
-std::string npy_header(const Shape& shape) {
+std::string npy_header(const Shape& shape, std::string_view type) {
   constexpr std::size_t kAlignment = 64;
   constexpr std::size_t kLeadBytes = 10;
   std::string text =
-      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({},), }}", list_sides(shape));
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({},), }}", type, list_sides(shape));
   text.append(kAlignment - 1 - (kLeadBytes + text.size()) % kAlignment, ' ') += '\n';
   const std::array<char, 4> version_and_size{1, 0, static_cast<char>(text.size() & 0xFF),
                                              static_cast<char>(text.size() >> 8)};
   return std::string(kMagic).append(version_and_size.data(), version_and_size.size()) + text;
+}
+
+// NumPy pads each text to the longest one's length, in UTF-32.
+std::string npy_of_texts(std::span<const std::string> texts) {
+  int width = 1;
+  for (const std::string& text : texts)
+    width = std::max(width, icu::UnicodeString::fromUTF8(text).countChar32());
+  std::string bytes = npy_header({texts.size()}, fmt::format("<U{}", width));
+  for (const std::string& text : texts) {
+    std::vector<UChar32> letters(width + 1);
+    UErrorCode status = U_ZERO_ERROR;
+    icu::UnicodeString::fromUTF8(text).toUTF32(letters.data(), width + 1, status);
+    bytes.append(reinterpret_cast<const char*>(letters.data()), width * sizeof(UChar32));
+  }
+  return bytes;
+}
+
+std::optional<std::vector<std::string>> texts_of_npy(std::string_view bytes) {
+  const std::size_t header_end = bytes.find('\n', bytes.find('}'));
+  if (!bytes.starts_with(kMagic) || header_end == kNowhere) return std::nullopt;
+  const std::string_view type = value_of(bytes.substr(0, header_end), "descr");
+  const std::optional<Shape> shape = parse_shape(value_of(bytes.substr(0, header_end), "shape"));
+  std::size_t width = 0;
+  if (type.starts_with("'<U")) std::from_chars(type.data() + 3, type.data() + type.size(), width);
+  bytes.remove_prefix(header_end + 1);
+  if (width == 0 || !shape || shape->size() != 1 || shape->front() > bytes.size() / sizeof(UChar32) / width)
+    return std::nullopt;
+  std::vector<std::string> texts(shape->front());
+  for (std::string& text : texts) {
+    std::vector<UChar32> letters(width + 1);
+    std::memcpy(letters.data(), bytes.data(), width * sizeof(UChar32));
+    bytes.remove_prefix(width * sizeof(UChar32));
+    icu::UnicodeString::fromUTF32(letters.data(), -1).toUTF8String(text);
+  }
+  return texts;
 }
 
 }  // namespace phaselens

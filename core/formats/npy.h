@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -44,7 +45,11 @@ class NpyFile {
   float (*to_float_)(const char*) = nullptr;
 };
 
-// All that comes before the values of a float32 array in C order.
-std::string npy_header(const Shape& shape);
+// All that comes before the values of an array in C order. The type is as NumPy writes it.
+std::string npy_header(const Shape& shape, std::string_view type = "<f4");
+
+// A whole file that lists the texts, and back. Nothing if the bytes are not such a list.
+std::string npy_of_texts(std::span<const std::string> texts);
+std::optional<std::vector<std::string>> texts_of_npy(std::string_view bytes);
 
 }  // namespace phaselens

@@ -38,6 +38,7 @@ ModelFile::ModelFile(const std::string& model_path, SessionCache* sessions) : pa
   signature = read_signature(path);
   if (!signature.is_intact) fail("it is damaged, cut off or not an ONNX model. Export or download it again.");
   notes = read_model_notes(path);
+  if (notes.labels.empty()) notes.labels = parse_class_names(signature.class_names);
   for (const Port& input : signature.inputs) {
     if (!input.is_numeric())
       fail(fmt::format("its input {} does not take plain numbers. Export it with float32 inputs.",

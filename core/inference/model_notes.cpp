@@ -41,6 +41,12 @@ int whole(const Json& value, int least, int most) {
   return static_cast<int>(given);
 }
 
+double share(const Json& value) {
+  const double given = number(value);
+  if (given <= 0 || given > 1) throw Expected{"a number above 0, and at most 1"};
+  return given;
+}
+
 std::string text(const Json& value) {
   if (!value.is_string()) throw Expected{"text"};
   return value.get<std::string>();
@@ -93,6 +99,12 @@ void read_shapes(const Json& value, ModelNotes& notes) {
   }
 }
 
+bool names_sigmoid(const Json& value) {
+  const std::string name = to_lower(trim(text(value)));
+  if (name != "sigmoid" && name != "softmax") throw Expected{"softmax or sigmoid"};
+  return name == "sigmoid";
+}
+
 void read_key(const std::string& key, const Json& value, ModelNotes& notes) {
   if (key == "adapter") {
     notes.adapter = to_lower(trim(text(value)));
@@ -120,6 +132,12 @@ void read_key(const std::string& key, const Json& value, ModelNotes& notes) {
     notes.point_axis = whole(value, 0, 16);
   } else if (key == "encoder") {
     notes.encoder = beside(notes.path, text(value));
+  } else if (key == "score" || key == "overlap") {
+    (key == "score" ? notes.score : notes.overlap) = share(value);
+  } else if (key == "activation") {
+    notes.has_sigmoid = names_sigmoid(value);
+  } else if (key == "patch") {
+    notes.patch = whole(value, 1, 1024);
   } else if (key == "shapes") {
     read_shapes(value, notes);
   } else {
@@ -146,6 +164,19 @@ std::vector<std::string> read_label_file(const std::string& path) {
   for (std::string line; std::getline(lines, line);) labels.emplace_back(trim(line));
   while (!labels.empty() && labels.back().empty()) labels.pop_back();
   return labels;
+}
+
+std::vector<std::string> parse_class_names(std::string_view dictionary) {
+  std::vector<std::string> names;
+  for (std::size_t at = 0;;) {
+    const std::string key = fmt::format("{}: ", names.size());
+    at = dictionary.find(key, at);
+    if (at == std::string_view::npos || (at += key.size()) == dictionary.size()) return names;
+    const std::size_t end = dictionary.find(dictionary[at], at + 1);
+    if (end == std::string_view::npos) return names;
+    names.emplace_back(dictionary.substr(at + 1, end - at - 1));
+    at = end;
+  }
 }
 
 ModelNotes read_model_notes(const std::string& model_path) {

@@ -29,12 +29,21 @@ struct ModelNotes {
   int points = 0;
   std::optional<int> point_axis;
   std::string encoder;
+  // A detector's least score, the overlap from which it suppresses a box, and whether each class has a
+  // sigmoid.
+  double score = 0;
+  double overlap = 0;
+  std::optional<bool> has_sigmoid;
+  int patch = 0;
   std::map<std::string, Dims> shapes;
   std::vector<std::string> warnings;
 };
 
 // A name on each line. Throws Error.
 std::vector<std::string> read_label_file(const std::string& path);
+
+// From "{0: 'person', 1: 'bicycle'}", which Ultralytics keeps in a model's metadata.
+std::vector<std::string> parse_class_names(std::string_view dictionary);
 
 // Of net.onnx, from net.json or net.onnx.json. Throws Error, naming the file and the key.
 ModelNotes read_model_notes(const std::string& model_path);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "core/inference/raw_outputs.h"
 #include "core/inference/session_cache.h"
 #include "core/inference/tensor_transfer.h"
 
@@ -17,6 +19,7 @@ const Activity kNewShape{Phase::setup, "model", "adapt to a new shape", Action::
 const Activity kTryShape{Phase::setup, "model", "try a new shape"};
 const Activity kRunAndWait{Phase::sync, "model", "run and wait"};
 const Activity kReadNodeTimes{Phase::setup, "model", "read node times"};
+const Activity kKeepOutputs{Phase::host, "output", "keep raw outputs"};
 
 // A run that takes longer is not done twice for the sake of its timing.
 constexpr Nanoseconds kLongestRepeated = 2'000'000'000;
@@ -86,6 +89,18 @@ Tensor Network::place(std::size_t input, Tensor tensor) const {
 }
 
 std::vector<Tensor> Network::run(std::span<const Tensor> inputs, const WantedOutputs& wanted) {
+  RawOutputs* raw = host_.raw_outputs;
+  if (raw == nullptr || !raw->is_taking()) return run_for(inputs, wanted);
+  const std::vector<Port>& ports = model_.signature.outputs;
+  WantedOutputs all{std::vector<std::size_t>(ports.size()), wanted.carried};
+  std::iota(all.read.begin(), all.read.end(), 0);
+  std::vector<Tensor> outputs = run_for(inputs, all);
+  const ScopedSpan span(host_.recorder, kKeepOutputs);
+  for (std::size_t i = 0; i < ports.size(); ++i) raw->add(ports[i], outputs[i]);
+  return outputs;
+}
+
+std::vector<Tensor> Network::run_for(std::span<const Tensor> inputs, const WantedOutputs& wanted) {
   std::vector<Tensor> placed(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) placed[i] = place(i, inputs[i]);
   Call call{placed, wanted};
@@ -146,15 +161,8 @@ void Network::run_timed_on_cpu(Call& call) {
   for (const Tensor& input : call.inputs) elements += count_elements(input.shape);
   const bool is_first = shapes_.empty();
   const bool is_new = shapes_.insert(shapes_of(call.inputs)).second;
-  const bool is_quick = run.duration() < kLongestRepeated;
-  if (is_first) {
-    record(kFirstRun, run.start, run.end, run.step);
-    time_per_element_ = static_cast<double>(run.duration()) / elements;
-    if (!is_quick) return;
-    // So that even a single picture has node times.
-    run = clock_run(call);
-  } else if (is_new && is_quick &&
-             is_measurably_slower(run.duration(), static_cast<Nanoseconds>(elements * time_per_element_))) {
+  if (!is_first && is_new && run.duration() < kLongestRepeated &&
+      is_measurably_slower(run.duration(), static_cast<Nanoseconds>(elements * time_per_element_))) {
     // Only the same work again can tell what the new shape has cost.
     const Run again = clock_run(call);
     const Nanoseconds adapted =

@@ -59,6 +59,7 @@ class Network {
     std::vector<Tensor> outputs = {};
   };
 
+  std::vector<Tensor> run_for(std::span<const Tensor> inputs, const WantedOutputs& wanted);
   void run_timed_on_cpu(Call& call);
   void run_timed_on_cuda(Call& call);
   void launch(Call& call);

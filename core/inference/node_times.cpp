@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/traces/json_scanner.h"
+#include "core/inference/node_modules.h"
 
 namespace phaselens {
 namespace {
@@ -43,7 +44,8 @@ Event read_event(JsonScanner& json) {
 
 }  // namespace
 
-std::vector<RunNodes> read_node_times(const std::string& path) try {
+std::vector<RunNodes> read_node_times(const std::string& path, const std::string& model_path) try {
+  const NodeModules modules(model_path);
   const Progress unwatched;
   ByteStream bytes(path, unwatched);
   JsonScanner json(bytes);
@@ -62,7 +64,9 @@ std::vector<RunNodes> read_node_times(const std::string& path) try {
     } else if (event.name.ends_with(kNodeEnding)) {
       event.name.resize(event.name.size() - kNodeEnding.size());
       while (!nodes.empty() && nodes.back().start > event.start) nodes.pop_back();
-      const bool names_operator = event.name.starts_with(event.operation);
+      event.name = modules.path_of(event.name);
+      const bool names_operator =
+          event.name == event.operation || event.name.starts_with(event.operation + '_');
       nodes.push_back({Label(names_operator ? event.name : event.operation + ' ' + event.name), event.start,
                        event.start + event.duration, event.is_on_cpu});
     }

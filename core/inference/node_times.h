@@ -5,7 +5,7 @@
 namespace phaselens {
 
 struct NodeTime {
-  Label name;  // its operator, then its own name
+  Label name;  // its operator, then its module if that is known, and its own name
   // From the start of the run.
   Nanoseconds start = 0;
   Nanoseconds end = 0;
@@ -17,6 +17,6 @@ struct NodeTime {
 using RunNodes = std::vector<NodeTime>;
 
 // Reads the profile that ONNX Runtime writes. Throws Error.
-std::vector<RunNodes> read_node_times(const std::string& path);
+std::vector<RunNodes> read_node_times(const std::string& path, const std::string& model_path);
 
 }  // namespace phaselens

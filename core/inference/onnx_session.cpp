@@ -114,8 +114,8 @@ class OnnxSession final : public Session {
   std::vector<RunNodes> take_node_times() override {
     const std::scoped_lock lock(mutex_);
     if (!profile_folder_) return {};
-    std::vector<RunNodes> runs =
-        read_node_times(session_.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get());
+    std::vector<RunNodes> runs = read_node_times(
+        session_.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get(), model_.path);
     profile_folder_.reset();
     if (!provider_.is_cuda || runs.empty()) return runs;
     std::vector<std::string>& fallen_back = provider_.fallback_nodes.emplace();

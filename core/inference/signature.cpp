@@ -4,19 +4,18 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <limits>
 #include <set>
 
 #include "core/base/text.h"
 #include "core/formats/input_file.h"
+#include "core/inference/message_reader.h"
 
 namespace phaselens {
 namespace {
 
 // Field numbers, from onnx.proto.
-constexpr int kModelGraph = 7;
-constexpr int kGraphNode = 1;
+constexpr int kModelMetadata = 14;
 constexpr int kGraphInitializer = 5;
 constexpr int kGraphInput = 11;
 constexpr int kGraphOutput = 12;
@@ -30,70 +29,6 @@ constexpr int kTensorShape = 2;
 constexpr int kDimensionValue = 1;
 
 constexpr std::size_t kMostPortsNamed = 12;
-
-struct Damaged {};
-
-// Walks protocol buffer messages, and seeks past the weights.
-class MessageReader {
- public:
-  explicit MessageReader(const std::string& path) : file_(path, std::ios::binary | std::ios::ate) {
-    size_ = static_cast<std::uint64_t>(file_.tellg());
-    file_.seekg(0);
-  }
-
-  std::uint64_t size() const { return size_; }
-
-  // Calls read(field, value) for the next `length` bytes. For a string or a message, the value is its length.
-  template <class Read>
-  void fields(std::uint64_t length, const Read& read) {
-    constexpr int kVarint = 0, kEightBytes = 1, kDelimited = 2, kFourBytes = 5;
-    for (const std::uint64_t end = place_ + length; place_ < end;) {
-      const std::uint64_t tag = varint();
-      const auto wire = static_cast<int>(tag & 7);
-      if (tag < 8 || (wire > kDelimited && wire != kFourBytes)) throw Damaged();
-      if (wire == kEightBytes || wire == kFourBytes) {
-        move_to(place_ + (wire == kFourBytes ? 4 : 8));
-        continue;
-      }
-      const std::uint64_t value = varint();
-      const std::uint64_t next = place_ + (wire == kVarint ? 0 : value);
-      read(static_cast<int>(tag >> 3), value);
-      if (next < place_ || next > end) throw Damaged();
-      move_to(next);
-    }
-  }
-
-  std::string text(std::uint64_t length) {
-    if (length > size_ - place_) throw Damaged();
-    std::string bytes(length, 0);
-    file_.read(bytes.data(), static_cast<std::streamsize>(length));
-    place_ += length;
-    return bytes;
-  }
-
- private:
-  std::uint64_t varint() {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 64 && place_++ < size_; shift += 7) {
-      const auto byte = static_cast<std::uint64_t>(file_.get());
-      value |= (byte & 0x7F) << shift;
-      if (byte < 0x80) return value;
-    }
-    throw Damaged();
-  }
-
-  void move_to(std::uint64_t place) {
-    constexpr std::uint64_t kWorthASeek = 4096;
-    if (place > size_) throw Damaged();
-    const auto distance = static_cast<std::streamoff>(place - place_);
-    place - place_ < kWorthASeek ? file_.ignore(distance) : file_.seekg(distance, std::ios::cur);
-    place_ = place;
-  }
-
-  std::ifstream file_;
-  std::uint64_t size_ = 0;
-  std::uint64_t place_ = 0;
-};
 
 void read_tensor_type(MessageReader& reader, std::uint64_t length, Port& port) {
   const auto read_dimension = [&](int /*field*/, std::uint64_t bytes) {
@@ -180,9 +115,11 @@ Signature read_signature(const std::string& path) {
   try {
     reader.fields(reader.size(), [&](int field, std::uint64_t length) {
       if (field == kModelGraph) reader.fields(length, read_graph);
+      if (field != kModelMetadata) return;
+      if (auto [key, value] = reader.entry(length); key == "names") signature.class_names = std::move(value);
     });
     signature.is_intact = !signature.outputs.empty();
-  } catch (const Damaged&) {
+  } catch (const MessageReader::Damaged&) {
     signature.is_intact = false;
   }
   // Older exporters list the weights among the inputs.

@@ -46,6 +46,8 @@ struct Signature {
   int nodes = 0;
   // A file lists its nodes first and its inputs last, so this may be all that a cut-off one tells.
   std::string first_read;
+  // What its metadata has under "names".
+  std::string class_names;
 };
 
 // Reads the file itself, so it is quick, and also works on a model that ONNX Runtime refuses.

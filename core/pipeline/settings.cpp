@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/clicked_point.h"
 #include "core/base/error.h"
 #include "core/base/strokes.h"
 #include "core/base/text.h"
@@ -32,6 +33,8 @@ std::string Parameter::validate(std::string_view text) const {
   if (type == ParameterType::file) return {};
   if (type == ParameterType::strokes)
     return parse_strokes(text) ? "" : "strokes are x,y,radius, with semicolons between";
+  if (type == ParameterType::point)
+    return text.empty() || parse_clicked_point(text) ? "" : "a point is x,y or x,y,frame, each from 0 up";
   if (type == ParameterType::flag)
     return text == "on" || text == "off" ? "" : fmt::format("'{}' is not on or off", text);
   if (type == ParameterType::choice) {

@@ -34,6 +34,8 @@ Assembly::Assembly(const RunRequest& request, const RunObserver& observer, const
     const std::string& id = settings->spec().id;
     TaskContext context{request.clip, setup.frames, request.purpose, host.recorder, host, shared};
     if (const auto out = request.outputs.find(id); out != request.outputs.end()) context.out = out->second;
+    if (const auto raw = request.raw_outputs.find(id); raw != request.raw_outputs.end())
+      context.networks.raw_outputs = &raw_outputs_.try_emplace(id, raw->second).first->second;
     if (observer.on_results)
       context.on_result = [this](FrameResult result) { results_.push_back(std::move(result)); };
     context.input = find_task(setup.input_of(id));
@@ -87,11 +89,16 @@ void Assembly::record_node_times() {
   for (Network* network : networks_) network->record_node_times();
 }
 
+void Assembly::end_repeat() {
+  for (auto& [id, outputs] : raw_outputs_) outputs.stop_taking();
+}
+
 std::vector<StageReport> Assembly::finish(FrameRange frames_done) {
   record_node_times();
   std::vector<StageReport> reports;
   if (!networks_.empty()) reports.push_back(report_providers(networks_));
   for (const Task& task : tasks_) reports.emplace_back(task.work->finish(frames_done)).stage = task.id;
+  for (auto& [id, outputs] : raw_outputs_) reports.push_back({.lines = outputs.commit(), .stage = id});
   return reports;
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/inference/raw_outputs.h"
 #include "core/run/run_request.h"
 
 namespace phaselens {
@@ -23,6 +24,8 @@ class Assembly {
   std::vector<std::string> files() const;
   // What they have made to be shown since the last call.
   std::vector<FrameResult> take_results() { return std::exchange(results_, {}); }
+  // Later repeats give the same again.
+  void end_repeat();
   // One on the providers if any network ran, and then one for each stage.
   std::vector<StageReport> finish(FrameRange frames_done);
 
@@ -37,6 +40,8 @@ class Assembly {
   void record_node_times();
 
   std::vector<Network*> networks_;
+  // By a stage's id.
+  std::map<std::string, RawOutputs> raw_outputs_;
   std::vector<Task> tasks_;
   std::unique_ptr<Stage> frame_tap_;
   std::vector<Stage*> stages_;

@@ -7,10 +7,15 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/text.h"
+#include "core/base/yuv_rules.h"
 #include "core/media/opencv.h"
 
 namespace phaselens {
 namespace {
+
+constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
+
+bool is_light(Rgb color) { return portable::y_of_rgb(color.r, color.g, color.b) > 128; }
 
 void draw_box(ImageView<Rgb> picture, const Box& box) {
   const int thickness = std::max(1, std::min(picture.width, picture.height) / 240);
@@ -45,9 +50,23 @@ std::string drawable_label(std::string_view label) {
   return text;
 }
 
+// On a tag of the box's colour: above it, or inside it at the picture's top.
+void draw_caption(ImageView<Rgb> picture, const Box& box) {
+  const int unit = std::max(1, std::min(picture.width, picture.height) / 240);
+  const int thickness = divide_up(unit, 2);
+  const double scale = cv::getFontScaleFromHeight(kFont, 9 * unit, thickness);
+  const std::string text = drawable_label(box.label) + box.caption().substr(box.caption().rfind(' '));
+  cv::Rect tag(0, 0, cv::getTextSize(text, kFont, scale, thickness, nullptr).width + 4 * unit, 13 * unit);
+  tag.x = std::max(std::min(box.left, picture.width - tag.width), 0);
+  tag.y = std::max(box.top - (box.top >= tag.height ? tag.height : 0), 0);
+  cv::Mat canvas = as_mat(picture);
+  cv::rectangle(canvas, tag, cv::Scalar(box.color.r, box.color.g, box.color.b), cv::FILLED);
+  cv::putText(canvas, text, {tag.x + 2 * unit, tag.y + 10 * unit}, kFont, scale,
+              cv::Scalar::all(is_light(box.color) ? 0 : 255), thickness, cv::LINE_AA);
+}
+
 // A line for each, on a dark strip with a bar of its share under the text.
 void draw_ranking(ImageView<Rgb> picture, const std::vector<Ranked>& ranking) {
-  constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
   const int unit = std::max(1, std::min(picture.width, picture.height) / 240);
   const int line_height = 13 * unit;
   const int thickness = divide_up(unit, 2);
@@ -98,6 +117,10 @@ std::optional<float> FrameResult::readout_at(float x, float y) const {
 void draw_result(ImageView<Rgb> picture, const FrameResult& result) {
   if (result.overlay.size() == picture.size()) draw_overlay(picture, result.overlay.view());
   for (const Box& box : result.boxes) draw_box(picture, box);
+  // The best last, so that it is on top.
+  for (auto box = result.boxes.rbegin(); box != result.boxes.rend(); ++box) {
+    if (!box->label.empty()) draw_caption(picture, *box);
+  }
   draw_ranking(picture, result.ranking);
 }
 

@@ -238,7 +238,10 @@ RunOutcome Runner::run_whole(const RunRequest& request, const RunObserver& obser
       outcome.frames.end = setup.frames.begin + static_cast<int>(done);
       return;
     }
-    for (int repeat = 0; repeat < repeats; ++repeat, recorder.next_run()) pipeline.run(*source, options);
+    for (int repeat = 0; repeat < repeats; ++repeat, recorder.next_run()) {
+      pipeline.run(*source, options);
+      assembly.end_repeat();
+    }
   });
   contention.reset();
   if (outcome.frames.count() == 0)

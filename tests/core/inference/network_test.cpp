@@ -28,7 +28,7 @@ class PlanningSession final : public Session {
   std::set<Dims> planned_;
 };
 
-TEST_F(NetworkProfile, LoadingAndTheFirstRunAreSetupAndEveryFrameHasItsNodes) {
+TEST_F(NetworkProfile, OnlyLoadingIsSetupAndEveryFrameHasItsNodes) {
   const std::string net = model(R"(two (float[N, 3, H, W] image) => (float[N, 3] scores) {
     waves = Sin (image)
     scores = ReduceMean <axes = [2, 3], keepdims = 0> (waves)
@@ -50,10 +50,11 @@ TEST_F(NetworkProfile, LoadingAndTheFirstRunAreSetupAndEveryFrameHasItsNodes) {
     EXPECT_GE(start, runs.at(step).first);
     EXPECT_LE(end, runs.at(step).second + 0.002);
   }
-  for (const char* expected : {"0.0 setup load net.onnx", "0.0 setup first run", "0.0 kernel Sin",
-                               "1.2 kernel Sin", "1.2 kernel ReduceMean"})
+  for (const char* expected :
+       {"0.0 setup load net.onnx", "0.0 kernel Sin", "1.2 kernel Sin", "1.2 kernel ReduceMean"})
     EXPECT_EQ(std::ranges::count(seen, expected), 1) << expected;
   EXPECT_EQ(runs.size(), 6);
+  EXPECT_EQ(std::ranges::count(seen, "0.0 setup first run"), 0);
   // The table holds the nodes, and does not count them again as a whole.
   const std::string summary = read_file(folder_ / "summary.json");
   EXPECT_TRUE(mentions(summary, {"\"Sin", "\"cuda_provider\": 0"}));
@@ -77,6 +78,34 @@ TEST_F(NetworkProfile, AShapeThatCostsIsARecompile) {
   EXPECT_EQ(std::ranges::find(profile.spans, Action::compile, &Span::action)->step, 2);
 }
 
+TEST_F(NetworkProfile, TheKernelPhaseAccountsForAStopwatchOnItsRuns) {
+  Recorder recorder;
+  Network network(ModelFile(model(kChannelMeans)), {recorder});
+  network.adopt(std::make_shared<PlanningSession>());
+  const Nanoseconds start = host_now();
+  network.run(std::array{Tensor{{1, 3, 32, 32}}}, {});
+  const double stopwatch_ms = to_milliseconds(host_now() - start);
+  recorder.complete_step(0);
+  const Summary summary = Analysis(recorder.finish()).summary();
+  EXPECT_NEAR(summary.phases_ms[Phase::kernel], stopwatch_ms, 0.05 * stopwatch_ms);
+  EXPECT_EQ(summary.phases_ms[Phase::setup], 0);
+}
+
+TEST_F(NetworkProfile, NodesAreNamedByTheModulesInTheirMetadata) {
+  const std::string net = model(kChannelMeans);
+  const Finished marked = run({python(), "-I", "-c", R"(import onnx, sys
+model = onnx.load(sys.argv[1])
+model.graph.node[0].name = "node_mean"
+model.graph.node[0].metadata_props.add(key="pkg.torch.onnx.name_scopes", value=str(["", "head", "head.pool", "mean"]))
+model.metadata_props.add(key="names", value=str({0: "red", 1: "green", 2: "blue"}))
+onnx.save(model, sys.argv[1]))",
+                               net});
+  ASSERT_EQ(marked.status, 0) << marked.err;
+  const Finished done = succeed({"model", net, greys({8, 8}, {9}), "--summary", folder_ / "s.json"});
+  EXPECT_TRUE(mentions(done.out, {"ReduceMean head.pool/node_mean", "green"}));
+  EXPECT_TRUE(mentions(read_file(folder_ / "s.json"), {"by_module", "\"head.pool\""}));
+}
+
 TEST_F(NetworkProfile, ALongRunGoesOnWithoutNodeTimesAndCanBeCancelled) {
   Recorder recorder;
   const std::stop_source stop;
@@ -92,7 +121,7 @@ TEST_F(NetworkProfile, ALongRunGoesOnWithoutNodeTimesAndCanBeCancelled) {
   std::map<std::string_view, std::int64_t> counts;
   for (const KernelTotal& kernel : Analysis(recorder.finish()).summary().kernels)
     counts[kernel.name.text().substr(0, 10)] = kernel.count;
-  EXPECT_EQ(counts, (decltype(counts){{"ReduceMean", 2}, {"CPU provid", 8}}));
+  EXPECT_EQ(counts, (decltype(counts){{"ReduceMean", 3}, {"CPU provid", 7}}));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/ops/depth/task/depth_source.h"
+#include "core/ops/model/task/adapter.h"
 #include "core/ops/model/task/dense_map.h"
 
 namespace phaselens {
@@ -82,8 +83,8 @@ FilterInputs::FilterInputs(const Settings& settings, const TaskContext& context)
     throw Error(values_path_ + ": only the lattice filters values. Choose the method lattice.");
   if (!settings.text("guide").empty()) open_guide(settings.text("guide"));
   if (is_model_path(values_path_)) {
-    network_ =
-        std::make_unique<DenseNetwork>(ModelFile(values_path_, context.networks.sessions), context.networks);
+    network_ = std::make_unique<DenseNetwork>(require_map(ModelFile(values_path_, context.networks.sessions)),
+                                              context.networks);
   } else if (!values_path_.empty()) {
     open_values();
   }

@@ -6,14 +6,17 @@
 #include <cmath>
 
 #include "core/media/resize.h"
+#include "core/ops/model/task/patch_tokens.h"
 #include "core/ops/model/task/probabilities.h"
 
 namespace phaselens {
 namespace {
 
-// With more channels than this, they are taken for features.
-constexpr int kMostClasses = 255;
 constexpr int kUsualMultiple = 32;
+// Patches of 8, 14 and 16 pixels all divide this.
+constexpr int kMultipleOfPatches = 112;
+// Attention costs the square of the picture's area.
+constexpr int kLongestShortSideForTokens = 448;
 
 PictureInput require_picture_input(const ModelFile& model) {
   if (!DenseNetwork::find_map(model)) {
@@ -122,24 +125,34 @@ Image<int> DenseMap::labels() const {
 std::optional<std::size_t> DenseNetwork::find_map(const ModelFile& model) {
   const std::optional<PictureInput> input = PictureInput::only_one_of(model);
   if (!input || input->is_clip()) return std::nullopt;
-  const std::size_t output = model.find_output({"output"}).value_or(0);
+  const std::size_t output =
+      model.find_output({"output", "last_hidden_state", "x_norm_patchtokens", "patch_tokens", "features"})
+          .value_or(0);
   const Port& port = model.signature.outputs[output];
   const bool is_map = port.is_numeric() && (port.shape.size() == 3 || port.shape.size() == 4);
   return is_map ? std::optional(output) : std::nullopt;
 }
 
-DenseNetwork::DenseNetwork(ModelFile model, const NetworkHost& host, int short_side)
+DenseNetwork::DenseNetwork(ModelFile model, const NetworkHost& host, int short_side, ThreeAxes three_axes)
     : network_(std::move(model), host),
-      recorder_(host.recorder),
       input_(require_picture_input(network_.model())),
       output_(*find_map(network_.model())),
-      short_side_(short_side) {}
+      short_side_(short_side),
+      gives_tokens_(three_axes == ThreeAxes::tokens &&
+                    network_.model().signature.outputs[output_].shape.size() == 3) {
+  host_feed_.begin([this, &recorder = host.recorder](const PreprocessPlan& plan) {
+    return make_cpu_preprocessor({plan}, this_thread_, recorder);
+  });
+}
 
 PreprocessPlan DenseNetwork::plan(Size picture) const {
   const ModelNotes& notes = network_.model().notes;
-  const int short_side = short_side_ > 0 ? short_side_ : notes.resize;
-  const double scale = short_side > 0 ? 1.0 * short_side / std::min(picture.width, picture.height) : 1;
-  const int multiple = notes.multiple > 0 ? notes.multiple : kUsualMultiple;
+  const int own_side = std::min(picture.width, picture.height);
+  int short_side = short_side_ > 0 ? short_side_ : notes.resize;
+  if (short_side == 0) short_side = gives_tokens_ ? std::min(own_side, kLongestShortSideForTokens) : own_side;
+  const double scale = 1.0 * short_side / own_side;
+  const int for_tokens = notes.patch > 0 ? notes.patch : kMultipleOfPatches;
+  const int multiple = notes.multiple > 0 ? notes.multiple : gives_tokens_ ? for_tokens : kUsualMultiple;
   const auto side = [&](int own) {
     return multiple * std::max(1, static_cast<int>(std::lround(own * scale / multiple)));
   };
@@ -159,25 +172,27 @@ Tensor DenseNetwork::run(bool reads_output) {
   return network_.run(std::array{feed_.tensor_for(input_)}, wanted)[output_];
 }
 
-DenseMap DenseNetwork::map_of(const Tensor& output) const {
+DenseMap DenseNetwork::map_of(const Tensor& output, const PreprocessPlan& plan) const {
   const ModelFile& model = network_.model();
   if (output.values.empty() || output.shape.size() < 3)
     model.fail(fmt::format("it gave {}, which is no map. Check the export.", describe_dims(output.shape)));
-  return {output,
-          model.signature.outputs[output_],
-          input_.has_channels_last(),
-          {feed_.plan().source_width, feed_.plan().source_height}};
-}
-
-void DenseNetwork::begin_alone(Backend& backend) {
-  network_.open(backend.cuda_queue());
-  feed_.begin(
-      [this](const PreprocessPlan& plan) { return make_cpu_preprocessor({plan}, this_thread_, recorder_); });
+  const Port& port = model.signature.outputs[output_];
+  const Size picture{plan.source_width, plan.source_height};
+  if (!gives_tokens_) return {output, port, input_.has_channels_last(), picture};
+  const auto grid = find_patch_grid(output.shape[1], {plan.crop_width, plan.crop_height}, model.notes.patch);
+  if (!grid) {
+    model.fail(
+        fmt::format("its {} tokens make no grid of patches on {}x{}. Give \"patch\" in its JSON file, or set "
+                    "Adapter (--adapter) to timing.",
+                    output.shape[1], plan.crop_width, plan.crop_height));
+  }
+  return {patches_of(output, *grid), port, true, picture};
 }
 
 DenseMap DenseNetwork::run_alone(const Frame& frame) {
-  feed_.launch(frame.surface ? frame.surface->download() : frame);
-  return map_of(run(true));
+  host_feed_.launch(frame.surface ? frame.surface->download() : frame);
+  return map_of(network_.run(std::array{host_feed_.tensor_for(input_)}, {.read = {output_}})[output_],
+                host_feed_.plan());
 }
 
 }  // namespace phaselens

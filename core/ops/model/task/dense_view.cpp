@@ -6,12 +6,14 @@
 #include <limits>
 
 #include "core/ops/model/task/classifier.h"
+#include "core/ops/model/task/feature_map.h"
 
 namespace phaselens {
 namespace {
 
 // Class 0 is usually the background, and is left clear.
 constexpr Rgb kBackground{128, 128, 128};
+constexpr Rgb kMarker{0, 200, 255};
 constexpr int kMostCounted = 1 << 16;
 
 void show_labels(const Image<int>& labels, const ModelFile& model, int alpha, FrameResult& result) {
@@ -54,6 +56,30 @@ void show_heat(Image<float> values, const std::string& title, int alpha, FrameRe
   result.readout = std::move(values);
 }
 
+void show_components(const DenseMap& map, int alpha, FrameResult& result) {
+  const Image<Rgb> colors = principal_components(map);
+  result.overlay = Image<Rgba>(map.size());
+  std::ranges::transform(colors.pixels(), result.overlay.view().data,
+                         [&](Rgb color) { return with_alpha(color, alpha); });
+  result.output = map.own_values();
+}
+
+void show_similarity(const DenseMap& map, const DenseViewParams& params, int alpha, FrameResult& result) {
+  constexpr int kMarkerRadius = 4;
+  const auto [width, height] = map.size();
+  const auto [x, y, frame] =
+      params.point.value_or(ClickedPoint{static_cast<float>(width) / 2, static_cast<float>(height) / 2});
+  show_heat(
+      cosine_similarity(map, frame ? params.clicked_feature : feature_at(map, x, y)),
+      fmt::format("Cosine to ({:.0f}, {:.0f}){}", x, y, frame ? fmt::format(" of frame {}", *frame) : ""),
+      alpha, result);
+  if (frame.value_or(result.frame) != result.frame) return;
+  const auto column = static_cast<int>(std::lround(x));
+  const auto row = static_cast<int>(std::lround(y));
+  result.boxes.push_back(
+      {column - kMarkerRadius, row - kMarkerRadius, column + kMarkerRadius, row + kMarkerRadius, kMarker});
+}
+
 }  // namespace
 
 FrameResult show_dense(int frame, const DenseMap& map, const ModelFile& model,
@@ -62,7 +88,13 @@ FrameResult show_dense(int frame, const DenseMap& map, const ModelFile& model,
   using Kind = DenseViewParams::Kind;
   const Kind view = params.kind;
   const auto alpha = static_cast<int>(std::lround(255 * params.opacity));
-  if (view == Kind::labels || (view == Kind::automatic && map.is_segmentation())) {
+  if (view == Kind::components) {
+    show_components(map, alpha, result);
+    return result;
+  }
+  if (view == Kind::similarity) {
+    show_similarity(map, params, alpha, result);
+  } else if (view == Kind::labels || (view == Kind::automatic && map.is_segmentation())) {
     show_labels(map.labels(), model, alpha, result);
   } else if (view == Kind::channel) {
     const int channel = std::min(params.channel, map.channels() - 1);

@@ -5,6 +5,7 @@
 #include "core/ops/model/task/model_spec.h"
 #include "core/ops/model/task/model_tasks.h"
 #include "core/ops/preprocess/task/picture_input.h"
+#include "core/run/box_seeds.h"
 
 namespace phaselens {
 namespace {
@@ -18,6 +19,8 @@ std::unique_ptr<StageTask> make_task(const Settings& settings, const TaskContext
   const std::optional<PictureInput> input = PictureInput::only_one_of(model);
   const Adapter adapter = choose_adapter(model, settings.text("adapter"));
   if (adapter == Adapter::dense) return make_dense_task(std::move(model), settings, context);
+  if (adapter == Adapter::features) return make_features_task(std::move(model), settings, context);
+  if (adapter == Adapter::detector) return make_detector_task(std::move(model), settings, context);
   if (adapter == Adapter::classifier)
     return (input && input->is_clip() ? make_clip_task : make_image_task)(std::move(model), settings,
                                                                           context);
@@ -41,10 +44,16 @@ const Operator& model_operator() {
       .help = "Run your own ONNX network, and time its nodes",
       .leading_setting = "model",
       .out_help =
-          "Writes the network's output as .npy; a classifier's top five as .csv or .json; or dense "
-          "output as it is drawn, as .png or a folder of PNGs",
-      .outputs = {{"Network's output as .npy", ".npy"}},
+          "Writes the network's output as .npy; a classifier's top five as .csv or .json; a detector's boxes "
+          "as .csv; or dense "
+          "output or features as they are drawn, as .png or a folder of PNGs",
+      .outputs = {{"Network's output as .npy", ".npy"},
+                  {.title = "Boxes or top classes of every frame as CSV",
+                   .ending = ".csv",
+                   .is_of_every_frame = true},
+                  {.title = "Network's raw outputs as .npz", .ending = ".npz", .is_raw = true}},
       .takes = {"picture"},
+      .gives = std::string(kGivesBoxes),
       .savings = {{"Export the network for a smaller input"}},
       .make_task = make_task};
   return description;

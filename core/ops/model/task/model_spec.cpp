@@ -5,8 +5,9 @@ namespace phaselens {
 const StageSpec& model_spec() {
   using enum ParameterType;
   const Condition when_classifying{"adapter", {"auto", "classifier"}};
-  const Condition when_fed{"adapter", {"auto", "classifier", "dense"}};
-  const Condition when_dense{"adapter", {"auto", "dense"}};
+  const Condition when_fed{"adapter", {"auto", "classifier", "dense", "detector", "features"}};
+  const Condition when_dense{"adapter", {"auto", "dense", "features"}};
+  const Condition when_detecting{"adapter", {"auto", "detector"}};
   static const StageSpec spec{
       "model",
       "Run a network",
@@ -23,7 +24,7 @@ const StageSpec& model_spec() {
         .default_value = "auto",
         .help =
             "How it is fed and read. auto goes by its inputs and outputs; timing runs it on made-up values",
-        .choices = {"auto", "classifier", "dense", "timing"}},
+        .choices = {"auto", "classifier", "dense", "detector", "features", "timing"}},
        {.name = "labels",
         .label = "Labels",
         .type = file,
@@ -34,8 +35,7 @@ const StageSpec& model_spec() {
         .label = "Short side",
         .type = integer,
         .default_value = "0",
-        .help =
-            "What the short side is resized to. 0 is 256 for a crop of 224, and unchanged for dense output",
+        .help = "What the short side is resized to. 0 is the usual one for its kind of network",
         .maximum = 8192,
         .unit = "px",
         .zero_means = "usual",
@@ -55,12 +55,30 @@ const StageSpec& model_spec() {
         .minimum = 1,
         .maximum = 10'000,
         .applies_when = when_classifying},
+       {.name = "score",
+        .label = "Least score",
+        .type = real,
+        .default_value = "0",
+        .help = "A detector's boxes must score above this. 0 is 0.25 for YOLO's form, and otherwise 0.5",
+        .maximum = 1,
+        .zero_means = "usual",
+        .applies_when = when_detecting},
+       {.name = "overlap",
+        .label = "Overlap",
+        .type = real,
+        .default_value = "0",
+        .help = "In YOLO's form, a box is dropped if its intersection over union with a better one is above "
+                "this. 0 is 0.5",
+        .maximum = 1,
+        .zero_means = "usual",
+        .applies_when = when_detecting},
        {.name = "view",
         .label = "View",
         .type = choice,
         .default_value = "auto",
-        .help = "How dense output is drawn: each pixel's class, the length of its values, or one channel",
-        .choices = {"auto", "labels", "heat", "channel"},
+        .help = "How dense output is drawn: each pixel's class, the length of its values, one channel, the "
+                "first three principal components, or its similarity to a point",
+        .choices = {"auto", "labels", "heat", "channel", "components", "similarity"},
         .applies_when = when_dense,
         .is_view = true},
        {.name = "channel",
@@ -70,6 +88,14 @@ const StageSpec& model_spec() {
         .help = "The one that the channel view draws",
         .maximum = 1'000'000,
         .applies_when = {"view", {"channel"}},
+        .is_view = true},
+       {.name = "point",
+        .label = "Point",
+        .type = point,
+        .default_value = "",
+        .help = "What the similarity view compares with; click the picture to choose it. Without a frame it "
+                "is taken on each, and by default it is the centre",
+        .applies_when = {"view", {"similarity"}},
         .is_view = true},
        {.name = "opacity",
         .label = "Opacity",

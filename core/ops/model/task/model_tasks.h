@@ -12,6 +12,10 @@ std::unique_ptr<StageTask> make_clip_task(ModelFile model, const Settings& setti
                                           const TaskContext& context);
 std::unique_ptr<StageTask> make_dense_task(ModelFile model, const Settings& settings,
                                            const TaskContext& context);
+std::unique_ptr<StageTask> make_features_task(ModelFile model, const Settings& settings,
+                                              const TaskContext& context);
+std::unique_ptr<StageTask> make_detector_task(ModelFile model, const Settings& settings,
+                                              const TaskContext& context);
 // `hint` is a sentence on how else it could be run, or empty.
 std::unique_ptr<StageTask> make_timing_task(ModelFile model, std::string hint, const TaskContext& context);
 

@@ -63,6 +63,8 @@ class TimingTask final : public StageTask, ForwardStage {
     for (const Port& port : model.signature.inputs)
       model.require_room(
           inputs_.emplace_back(Tensor{choose_shape(port, model, context.clip.info().size)}).shape);
+    if (context.networks.raw_outputs != nullptr) picture_ = PictureInput::only_one_of(model);
+    if (picture_ && picture_->is_clip()) picture_.reset();
   }
 
   Stage& stage() override { return *this; }
@@ -72,21 +74,37 @@ class TimingTask final : public StageTask, ForwardStage {
     for (std::size_t i = 0; i < std::min(inputs_.size(), kMostInputsNamed); ++i)
       parts.push_back(network_.model().signature.inputs[i].name + ' ' + describe_dims(inputs_[i].shape));
     if (inputs_.size() > kMostInputsNamed) parts.emplace_back("and more");
-    StageReport report{fmt::format("Model    {}: timing only, on made-up inputs: {}\n",
-                                   network_.model().name(), join(parts, ", ")),
+    StageReport report{fmt::format("Model    {}: timing only, on {}: {}\n", network_.model().name(),
+                                   picture_ ? "the picture" : "made-up inputs", join(parts, ", ")),
                        {figure()}};
     if (!hint_.empty()) report.lines += fmt::format("         {}\n", hint_);
+    if (context_.networks.raw_outputs != nullptr && !picture_)
+      report.warnings.push_back(network_.model().path +
+                                ": its raw outputs come from made-up inputs, and not from the pictures.");
     return report;
   }
 
  private:
   static Figure figure() { return {"timing_only", "Network", 1, "timing only"}; }
 
-  bool uses_planes() const override { return false; }
+  bool uses_planes() const override { return picture_.has_value(); }
   bool takes_any_size() const override { return true; }
-  void launch_frame(const Frame& /*frame*/) override {}
+  void end_run() noexcept override { feed_.end(); }
+
+  void launch_frame(const Frame& frame) override {
+    if (picture_) feed_.launch(frame);
+  }
+
+  PreprocessPlan plan(Size picture) const {
+    const Dims& shape = inputs_.front().shape;
+    const std::size_t rows = picture_->has_channels_last() ? 1 : 2;
+    return picture_->stretch(picture,
+                             {static_cast<int>(shape.at(rows + 1)), static_cast<int>(shape.at(rows))},
+                             network_.model(), kImageNet);
+  }
 
   void begin(Backend& backend, Size /*picture*/) override {
+    if (picture_) feed_.begin(backend);
     if (context_.on_result || !values_.empty()) return;
     network_.open(backend.cuda_queue());
     const ScopedSpan span(context_.recorder, kMakeUp);
@@ -105,6 +123,8 @@ class TimingTask final : public StageTask, ForwardStage {
   void collect_frame(const Frame& frame) override {
     if (context_.on_result) {
       context_.on_result({.frame = frame.index, .figures = {figure()}});
+    } else if (picture_) {
+      network_.run(std::array{feed_.tensor_for(*picture_)}, {});
     } else {
       network_.run(inputs_, {});
     }
@@ -115,6 +135,9 @@ class TimingTask final : public StageTask, ForwardStage {
   Network network_;
   std::vector<Tensor> inputs_;
   std::vector<std::vector<float>> values_;
+  // Outputs that are kept must come from the picture, where that is all that it takes.
+  std::optional<PictureInput> picture_;
+  PictureFeed feed_{[this](Size picture) { return plan(picture); }};
 };
 
 }  // namespace

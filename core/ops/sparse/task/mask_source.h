@@ -19,6 +19,8 @@ class MaskSource {
   virtual bool changes() const = 0;
   virtual std::vector<std::string> files() const { return {}; }
   virtual std::vector<std::string> warnings() const { return {}; }
+  // For the report, where the setting does not say it all.
+  virtual std::string describe() const { return {}; }
 
   // Once, before the first frame.
   virtual void begin(Backend& /*backend*/) {}

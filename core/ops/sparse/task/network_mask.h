@@ -5,7 +5,7 @@
 
 namespace phaselens {
 
-// Marks whatever a segmentation network puts in another class than 0.
+// Marks a detector's boxes, or whatever a segmentation network puts in another class than 0.
 std::unique_ptr<MaskSource> network_mask(const std::string& path, Size size, const Pooling& pooling,
                                          const NetworkHost& host);
 

@@ -9,6 +9,7 @@
 #include "core/formats/file_names.h"
 #include "core/formats/npy.h"
 #include "core/formats/output_file.h"
+#include "core/inference/model_file.h"
 #include "core/ops/sparse/compute/sparse_stage.h"
 #include "core/ops/sparse/task/sparse_picture.h"
 #include "core/ops/sparse/task/sparse_setup.h"
@@ -134,8 +135,12 @@ class SparseTask final : public StageTask {
         {"blocks", "Blocks", static_cast<double>(block_count(grid)), std::to_string(block_count(grid))}};
     report.per_frame["active_blocks"] = active_blocks_;
     if (!masks_) return;
+    if (const std::string mask = masks_->describe(); !mask.empty())
+      report.lines += fmt::format("Mask     {}\n", mask);
     report.warnings = masks_->warnings();
-    if (mean == 0 && !params_.has_brush_mask()) {
+    if (mean == 0 && is_model_path(params_.mask)) {
+      report.warnings.push_back(params_.mask + ": it found nothing on any frame, so no block was active.");
+    } else if (mean == 0 && !params_.has_brush_mask()) {
       report.warnings.push_back(fmt::format(
           "{}: no block was active on any frame. Masks run from 0 to 1, or black to white.", params_.mask));
     }

@@ -9,6 +9,7 @@ namespace phaselens {
 struct SparseParams {
   explicit SparseParams(const Settings& settings)
       : mask(settings.text("mask")),
+        mask_lags(settings.is("mask-frame", "last")),
         strokes(parse_strokes(settings.text("strokes")).value()),
         threshold(settings.integer("threshold")),
         block(settings.integer("block")),
@@ -33,6 +34,7 @@ struct SparseParams {
   bool has_brush_mask() const { return mask == "brush"; }
 
   std::string mask;  // otherwise a path
+  bool mask_lags;
   std::vector<Dab> strokes;
   int threshold;
   int block;

@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/formats/npy.h"
 #include "core/inference/model_file.h"
+#include "core/ops/sparse/task/lagged_mask.h"
 #include "core/ops/sparse/task/network_mask.h"
 
 namespace phaselens {
@@ -144,6 +145,7 @@ SparseSetup::Masked SparseSetup::masked_job(const NetworkHost& networks) const {
       params_.has_brush_mask() ? brush_mask(params_.strokes, job.size, params_.pooling)
       : is_model_path(mask)    ? network_mask(mask, job.size, params_.pooling, networks)
                                : open_mask(mask, clip_.info(), params_.pooling);
+  if (params_.mask_lags && source->changes()) source = lagged_mask(std::move(source), clip_, params_.pooling);
   job.mask = source->changes() ? MaskOrigin::changing : MaskOrigin::fixed;
   return {std::move(job), std::move(source)};
 }
