@@ -1,9 +1,13 @@
 #include <QApplication>
+#include <QComboBox>
 #include <QDropEvent>
 #include <QMimeData>
+#include <QTreeWidget>
 
+#include "tests/support/detectors.h"
 #include "tests/support/model_fixture.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/model/exports.h"
 
 namespace phaselens::test {
 namespace {
@@ -58,6 +62,40 @@ TEST_F(DroppedNetwork, AClipClassifierShowsItsVerdictAfterTheRun) {
   })"));
   ASSERT_TRUE(eventually([&] { return ranking().size() == 4; }));
   EXPECT_EQ(workspace_.player().shown().layers[0].result->boxes.size(), 3);
+}
+
+TEST_F(DroppedNetwork, ADetectorsBoxesSeedPointsAndAreExportedForEveryFrame) {
+  drop(write_model(folder_ / "detr.onnx", kDetr));
+  ASSERT_TRUE(eventually([&] { return !workspace_.player().shown().layers.empty(); }));
+  EXPECT_EQ(workspace_.player().shown().layers[0].result->boxes.at(0).caption(), "class 0 96%");
+  press("Shift+B");
+  settle();
+  ASSERT_EQ(points().size(), 2);
+  EXPECT_EQ(points()[0].query.at, (Anchor{0, 240, 180}));
+  press("Shift+B");
+  EXPECT_TRUE(mentions(text_of("message"), {"has a point already"}));
+  const Operator& model = workspace_.registry().get("model");
+  ui::export_output(workspace_, QString::fromStdString(folder_ / "boxes.csv"), model, model.outputs.at(1));
+  settle();
+  EXPECT_EQ(PlainCsv(folder_ / "boxes.csv").rows.size(), 2 * kFrames);
+}
+
+TEST_F(DroppedNetwork, AClickChoosesTheFeatureToCompareWithAndNodesComeAsTrees) {
+  drop(write_model(folder_ / "net.onnx", kHalvedChannels));
+  find<QComboBox>("model.view").setCurrentText("similarity");
+  click(on_screen(100, 200));
+  settle();
+  EXPECT_TRUE(points().empty());
+  const std::vector<ui::Layer>& layers = workspace_.player().shown().layers;
+  ASSERT_TRUE(eventually([&] {
+    return !layers.empty() && layers[0].result->color_bar &&
+           layers[0].result->color_bar->title.ends_with("of frame 0");
+  }));
+  const FrameResult& shown = *layers[0].result;
+  EXPECT_TRUE(mentions(shown.color_bar->title, {"Cosine to ("}));
+  EXPECT_NEAR(shown.boxes.at(0).left + 4, 100, 1);
+  press("Ctrl+6");
+  EXPECT_FALSE(find<QTreeWidget>("by-operator").findItems("AveragePool", Qt::MatchExactly).empty());
 }
 
 TEST_F(DroppedNetwork, ATrackerFollowsTheClicks) {

@@ -148,7 +148,7 @@ TEST_F(NewOperator, HasControlsAnExportAndIsSaved) {
   EXPECT_EQ(workspace.log().shown()->summary.kernels.at(0).name.text(), "count_bright");
 
   EXPECT_TRUE(window.findChild<QAction*>("bright.txt")->isVisible());
-  ui::export_output(workspace, QString::fromStdString(out_), kBright);
+  ui::export_output(workspace, QString::fromStdString(out_), kBright, kBright.outputs.front());
   ASSERT_TRUE(eventually([&] { return !workspace.tasks().is_busy(); }));
   EXPECT_EQ(read_file(out_), "0");
 

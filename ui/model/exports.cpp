@@ -138,22 +138,24 @@ void export_spans_in(Workspace& workspace, const QString& path, TimeRange times)
   export_profiles(workspace, path, write_spans_csv, Runs::shown, times);
 }
 
-void export_output(Workspace& workspace, const QString& path, const Operator& kind) {
+void export_output(Workspace& workspace, const QString& path, const Operator& kind,
+                   const OutputFormat& format) {
   Setup setup = workspace.setup().leading_to(kind.spec.id);
-  setup.frames = {workspace.player().playhead(), workspace.player().playhead() + 1};
+  if (!format.is_of_every_frame)
+    setup.frames = {workspace.player().playhead(), workspace.player().playhead() + 1};
   start_export(workspace, path, {},
-               [setup, &kind, &runner = workspace.runner(), clip = workspace.clip()](
+               [setup, &kind, &format, &runner = workspace.runner(), clip = workspace.clip()](
                    const std::string& file, const Progress& progress) {
                  const auto spare_inputs = [&](const std::vector<std::string>& files,
                                                const std::vector<Pass>&) {
                    require_distinct({&file, 1}, files);
                  };
-                 runner.run({.clip = *clip,
-                             .setup = setup,
-                             .purpose = Purpose::export_file,
-                             .stop = progress.stop,
-                             .outputs = {{kind.spec.id, file}}},
-                            {.on_ready = spare_inputs});
+                 RunRequest request{*clip, setup, Purpose::export_file, progress.stop};
+                 (format.is_raw ? request.raw_outputs : request.outputs)[kind.spec.id] = file;
+                 const auto show_step = [&](std::int64_t done, std::int64_t total) {
+                   progress.report(static_cast<double>(done) / total);
+                 };
+                 runner.run(request, {.on_ready = spare_inputs, .on_step = show_step});
                });
 }
 

@@ -20,7 +20,8 @@ void export_timings_in(Workspace& workspace, const QString& path, TimeRange time
 void export_spans_in(Workspace& workspace, const QString& path, TimeRange times);
 
 // The stage's own output, for the frame on show.
-void export_output(Workspace& workspace, const QString& path, const Operator& kind);
+void export_output(Workspace& workspace, const QString& path, const Operator& kind,
+                   const OutputFormat& format);
 
 void export_tracks(Workspace& workspace, const QString& path);
 void export_queries(Workspace& workspace, const QString& path);

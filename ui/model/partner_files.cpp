@@ -28,7 +28,7 @@ void carry_stages_over(const Workspace& workspace, Contents& next) {
     for (const Parameter& parameter : settings.spec().parameters) {
       const bool is_dropped = !keeps_partners && names_partner_file(parameter, settings.text(parameter.name));
       if (is_dropped) dropped.push_back(parameter.label);
-      if (is_dropped || parameter.type == ParameterType::strokes)
+      if (is_dropped || parameter.type == ParameterType::strokes || parameter.type == ParameterType::point)
         settings.set(parameter.name, parameter.default_value);
     }
     if (dropped.empty() || !std::exchange(is_on, false)) continue;

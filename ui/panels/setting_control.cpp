@@ -73,6 +73,7 @@ class Binding {
       case ParameterType::flag: return make_flag();
       case ParameterType::file: return make_file();
       case ParameterType::strokes: return make_eraser();
+      case ParameterType::point: return make_point();
       default: return parameter_->choices.empty() ? make_number() : make_offered_number();
     }
   }
@@ -116,6 +117,18 @@ class Binding {
     auto* button = new QPushButton("Clear");
     button->setFocusPolicy(Qt::TabFocus);
     follow(button, [*this, button] { button->setEnabled(!settings().text(parameter_->name).empty()); });
+    QObject::connect(button, &QPushButton::clicked, button, [*this] { commit({}); });
+    return button;
+  }
+
+  QWidget* make_point() const {
+    auto* button = new QPushButton;
+    button->setFocusPolicy(Qt::TabFocus);
+    follow(button, [*this, button] {
+      const bool is_set = !settings().text(parameter_->name).empty();
+      button->setText(is_set ? "Clear" : "Click the picture");
+      button->setEnabled(is_set);
+    });
     QObject::connect(button, &QPushButton::clicked, button, [*this] { commit({}); });
     return button;
   }

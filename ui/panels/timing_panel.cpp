@@ -8,6 +8,7 @@
 #include "ui/panels/frame_chart.h"
 #include "ui/panels/host_page.h"
 #include "ui/panels/kernels_page.h"
+#include "ui/panels/network_page.h"
 #include "ui/panels/timeline_view.h"
 #include "ui/style/widgets.h"
 
@@ -25,6 +26,7 @@ TimingPanel::TimingPanel(Workspace& workspace, ExperimentController& experiments
   addTab(new ComparePage(workspace, experiments), "Compare");
   auto* host = new HostPage(details_, *timeline_);
   addTab(host, "Host");
+  addTab(new NetworkPage(log), "Network");
 
   runs_->setObjectName("runs");
   runs_->setToolTip("The run that the charts and figures show");

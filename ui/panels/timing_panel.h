@@ -16,7 +16,7 @@ class Workspace;
 // show.
 class TimingPanel : public QTabWidget {
  public:
-  enum Page : std::uint8_t { kFrames, kTimeline, kKernels, kCompare, kHost };
+  enum Page : std::uint8_t { kFrames, kTimeline, kKernels, kCompare, kHost, kNetwork };
 
   TimingPanel(Workspace& workspace, ExperimentController& experiments);
 

@@ -5,6 +5,7 @@
 #include <QPainterPath>
 #include <cmath>
 
+#include "ui/model/stage_points.h"
 #include "ui/model/workspace.h"
 #include "ui/picture/cloud_view.h"
 #include "ui/picture/legends.h"
@@ -139,6 +140,9 @@ void PictureView::mousePressEvent(QMouseEvent* event) {
   } else if (brush_.is_active()) {
     gesture_ = Gesture::brush;
     brush_.begin(pressed_at_, extends_selection(event->modifiers()));
+  } else if (viewport_.picture_in_view().contains(pressed_at_) &&
+             give_click_to_stage(workspace_, anchor_at(pressed_at_))) {
+    return;
   } else if (workspace_.can_edit_points()) {
     gesture_ = Gesture::press;
     // Taken now: during playback another frame is on show by the release.

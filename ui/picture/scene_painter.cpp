@@ -4,6 +4,7 @@
 
 #include "core/ops/track/task/track_drawing.h"
 #include "ui/model/workspace.h"
+#include "ui/picture/detection_painter.h"
 #include "ui/style/theme.h"
 
 namespace phaselens::ui {
@@ -126,7 +127,8 @@ void paint_scene(QImage& surface, Workspace& workspace, const Viewport& viewport
   for (const auto& [result, overlay] : workspace.player().shown().layers) {
     if (!overlay.isNull())
       paint_picture(surface, overlay, viewport, result->is_after_picture ? options.divider : 0);
-    paint_boxes(surface, result->boxes, viewport);
+    result->has_detections ? paint_detections(surface, result->boxes, viewport, options.labels)
+                           : paint_boxes(surface, result->boxes, viewport);
   }
   if (!workspace.can_edit_points()) return;
   paint_tracks(surface, workspace, viewport, options.trails);

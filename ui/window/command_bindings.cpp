@@ -1,4 +1,5 @@
 #include "ui/window/command_bindings.h"
+#include "ui/model/stage_points.h"
 
 #include <numeric>
 
@@ -33,6 +34,7 @@ class Binder : Parts {
       points->select({});
       picture.clear_box();
     });
+    on(Command::add_in_boxes, [*this] { add_points_in_boxes(workspace); });
     on(Command::add_grid, [*this] {
       workspace.player().set_playing(false);
       ask_grid_side(window, picture.has_box(), [*this](int side) {
@@ -72,7 +74,7 @@ class Binder : Parts {
   void bind_viewing() const {
     int page = 0;
     for (const Command command : {Command::frames_page, Command::timeline_page, Command::kernels_page,
-                                  Command::compare_page, Command::host_page})
+                                  Command::compare_page, Command::host_page, Command::network_page})
       on(command, [*this, index = page++] { timing.setCurrentIndex(index); });
     on(Command::zoom_in, [*this] { picture.zoom_by(1.5); });
     on(Command::zoom_out, [*this] { picture.zoom_by(1 / 1.5); });
@@ -105,7 +107,7 @@ class Binder : Parts {
     enable(has_clip && (workspace.player().frames() > 1 || is_live), {play});
     enable(workspace.player().frames() > 1 && !is_live,
            {previous_frame, next_frame, back_ten, on_ten, first_frame, last_frame});
-    enable(can_edit, {add_grid, select_none});
+    enable(can_edit, {add_grid, add_in_boxes, select_none});
     enable(can_edit && !is_live, {load_queries, load_reference});
     enable(has_clip && !is_live, {export_video, try_fix});
     enable(can_edit && !points.points().empty(), {select_all, remove_all});

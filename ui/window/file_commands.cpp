@@ -97,7 +97,9 @@ class FileBinder : Parts {
         QAction* action = menu->addAction(to_qt(format.title) + "…");
         action->setObjectName(to_qt(kind->spec.id + format.ending));
         saves(action, to_qt('-' + kind->spec.id + format.ending),
-              [kind](Workspace& own, const QString& path) { export_output(own, path, *kind); });
+              [kind, &format](Workspace& own, const QString& path) {
+                export_output(own, path, *kind, format);
+              });
         const auto show = [*this, action, kind] {
           action->setVisible(workspace.stage(kind->spec).is_on && workspace.clip() &&
                              !workspace.player().is_live());
