@@ -74,7 +74,7 @@ int main(int argc, char** argv) {
 
   ui::Workspace workspace(built_in_operators(), machine_devices(), device);
   ui::MainWindow window(workspace);
-  window.show();
+  window.show_on_screen();
   const QString record = parser.value("record");
   if (!record.isEmpty()) window.autosaver().keep_in(record);
   // After --, a single word that is no program is a file whose name may begin with a dash.

@@ -6,7 +6,7 @@ declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config ccache libfmt-dev libcli11-dev nlohmann-json3-dev libhwy-dev
            libavformat-dev libavcodec-dev libavutil-dev libswscale-dev opencl-c-headers ocl-icd-libopencl1
            pocl-opencl-icd qt6-base-dev qt6-qpa-plugins qt6-charts-dev libqt6opengl6-dev libgl-dev
-           libqt6svg6 fonts-inter libsqlite3-dev zlib1g-dev
+           qt6-svg-dev fonts-inter libsqlite3-dev zlib1g-dev
            libopencv-core-dev libopencv-imgproc-dev libopencv-video-dev libtiff-dev libopenexr-dev libicu-dev
            libheif-dev libzip-dev libyaml-cpp-dev liblzf-dev libcurl4-gnutls-dev ca-certificates"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev

@@ -194,21 +194,29 @@ std::string facts(const Summary& summary, const std::string& machine) {
   return "<h2>What was measured</h2><table class=facts>" + html + "</table>\n";
 }
 
-}  // namespace
-
-std::string html_report(const Profile& profile, const Recording& about) {
-  const Analysis analysis(profile);
-  const Summary summary = analysis.summary();
+std::string page(const Profile& profile, const std::vector<StepTiming>& timings, const Summary& summary,
+                 const Recording& about) {
   const std::string& path = summary.description ? summary.description->input : about.path;
   return fmt::format(
       "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
       "content=\"width=device-width\">\n"
       "<title>{0} – "
       "PhaseLens</title><style>{1}</style>\n<small>PhaseLens</small><h1>{0}</h1>\n{2}{3}{4}{5}{6}</html>\n",
-      escaped(path.substr(path.rfind('/') + 1)), kStyle, findings(summary),
-      chart(analysis.timings(), summary), phases(summary) + stages(summary.steady),
+      escaped(path.substr(path.rfind('/') + 1)), kStyle, findings(summary), chart(timings, summary),
+      phases(summary) + stages(summary.steady),
       kernels(profile) + host(summary.host) + (summary.description ? results(*summary.description) : ""),
       facts(summary, about.machine));
+}
+
+}  // namespace
+
+std::string html_report(const Profile& profile, const Recording& about) {
+  const Analysis analysis(profile);
+  return page(profile, analysis.timings(), analysis.summary(), about);
+}
+
+std::string html_report(const Excerpt& part, const Recording& about) {
+  return page(part.profile, part.timings, part.summary, about);
 }
 
 }  // namespace phaselens

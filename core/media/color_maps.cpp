@@ -12,9 +12,9 @@ namespace {
 
 using Colors = std::vector<Rgb>;
 
-// OpenCV has no map that is grey in the middle, and none for classes.
+// OpenCV has no map that is dark in the middle, and none for classes.
 constexpr std::array<Rgb, 5> kDiverging{
-    {{36, 78, 178}, {128, 170, 232}, {222, 222, 222}, {236, 148, 118}, {178, 28, 40}}};
+    {{150, 220, 255}, {40, 110, 200}, {20, 20, 24}, {200, 70, 30}, {255, 205, 110}}};
 constexpr std::array<Rgb, 10> kLabels{{{86, 180, 233},
                                        {230, 159, 0},
                                        {0, 158, 115},

@@ -7,7 +7,7 @@ namespace phaselens {
 enum class ColorMap : std::uint8_t {
   heat,       // Inferno: dark to bright, for amounts
   spectrum,   // Turbo reversed: red through green to blue, for near to far
-  diverging,  // blue through grey to red, for differences; 0.5 is none
+  diverging,  // blue through black to orange, for differences; 0.5 is none
 };
 
 // `position` runs from 0 to 1, and is clamped.

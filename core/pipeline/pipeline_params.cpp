@@ -61,7 +61,7 @@ const StageSpec& pipeline_spec() {
         .maximum = 1'000'000'000,
         .unit = "steps"},
        {.name = "black",
-        .label = "Black",
+        .label = "Black level",
         .type = ParameterType::real,
         .default_value = "0",
         .help = "In grey pictures of more than 8 bits, the value shown as black. If it and white are 0, both "
@@ -69,7 +69,7 @@ const StageSpec& pipeline_spec() {
         .minimum = -1e9,
         .maximum = 1e10},
        {.name = "white",
-        .label = "White",
+        .label = "White level",
         .type = ParameterType::real,
         .default_value = "0",
         .help = "In grey pictures of more than 8 bits, the value shown as white, or 0 to follow the clip",

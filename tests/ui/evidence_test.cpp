@@ -44,7 +44,7 @@ TEST_F(Evidence, AFixIsTriedWithOneClickAndComparedPhaseByPhase) {
 
   workspace_.run_everything();
   settle();
-  find<QPushButton>("compare").click();
+  find<QAbstractButton>("compare").click();
   settle();
   EXPECT_TRUE(mentions(text_of("conclusions"), {"95% interval"}));
 }

@@ -28,10 +28,15 @@ TEST_F(Window, RecentFilesOpenAgainAndMissingOnesAreGreyed) {
 }
 
 TEST_F(Window, TheNextWindowHasTheSameLayout) {
-  const auto panel_height = [](const ui::MainWindow& window) {
-    return static_cast<QSplitter*>(window.centralWidget())->sizes().last();
+  const auto dock = [](const ui::MainWindow& window, const char* name) {
+    return window.findChild<QDockWidget*>(name);
   };
-  static_cast<QSplitter*>(window_.centralWidget())->setSizes({380, 330});
+  const auto panel_height = [&](const ui::MainWindow& window) {
+    return dock(window, "timing-dock")->height();
+  };
+  window_.resizeDocks({dock(window_, "timing-dock")}, {330}, Qt::Vertical);
+  window_.addDockWidget(Qt::LeftDockWidgetArea, dock(window_, "findings-dock"));
+  press("Alt+1");
   press("T");
   window_.close();
 
@@ -41,7 +46,26 @@ TEST_F(Window, TheNextWindowHasTheSameLayout) {
   ASSERT_TRUE(QTest::qWaitForWindowExposed(&next));
   EXPECT_EQ(panel_height(next), panel_height(window_));
   EXPECT_GT(panel_height(next), 300);
+  EXPECT_EQ(next.dockWidgetArea(dock(next, "findings-dock")), Qt::LeftDockWidgetArea);
+  EXPECT_FALSE(dock(next, "stages-dock")->isVisible());
   EXPECT_FALSE(next.commands()[ui::Command::trails]->isChecked());
+}
+
+TEST_F(Window, PanelsCloseComeBackWhenNeededAndAreReset) {
+  auto& timing = find<QDockWidget>("timing-dock");
+  const QSize usual = picture_.size();
+  click(*timing.findChild<QWidget*>("close"), {6, 6});
+  press("Alt+1");
+  open(video_);
+  EXPECT_FALSE(timing.isVisible());
+  EXPECT_FALSE(find<QWidget>("stages-dock").isVisible());
+  EXPECT_GT(picture_.height(), usual.height() + 200);
+  press("Ctrl+2");
+  EXPECT_TRUE(find<QWidget>("timeline").isVisible());
+
+  window_.tabifyDockWidget(&timing, &find<QDockWidget>("findings-dock"));
+  press("Alt+0");
+  EXPECT_TRUE(QTest::qWaitFor([&] { return picture_.size() == usual; }));
 }
 
 TEST_F(Window, WorksInAnAwkwardFolderAndAForeignLocale) {

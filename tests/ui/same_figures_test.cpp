@@ -173,8 +173,8 @@ TEST_F(SameFigures, ARangeTakesEachStepThatItTouchesUnderItsRunsOwnNumber) {
   show(run);
   const PlainCsv all(exported(ui::export_all_timings, "all.csv"));
   const std::vector<Step>& steps = run.profile.steps;
-  ui::export_timings_in(workspace_, QString::fromStdString(folder_ / "part.csv"),
-                        {steps[0].end - 1, steps[1].start + 1});
+  workspace_.log().select(Interval{steps[0].end - 1, steps[1].start + 1});
+  ui::export_timings(workspace_, QString::fromStdString(folder_ / "part.csv"));
   settle();
   const PlainCsv part(folder_ / "part.csv");
   ASSERT_EQ(part.rows.size(), 2U);
@@ -186,8 +186,8 @@ TEST_F(SameFigures, ARangeTakesEachStepThatItTouchesUnderItsRunsOwnNumber) {
   const QObject listener;
   QObject::connect(&workspace_, &ui::Workspace::message, &listener,
                    [&](ui::Severity, const QString& text) { said = text; });
-  ui::export_timings_in(workspace_, QString::fromStdString(folder_ / "none.csv"),
-                        {steps.back().end, steps.back().end + 9});
+  workspace_.log().select(Interval{steps.back().end, steps.back().end + 9});
+  ui::export_timings(workspace_, QString::fromStdString(folder_ / "none.csv"));
   settle();
   EXPECT_TRUE(mentions(said.toStdString(), {"was not written"}));
   EXPECT_EQ(std::ranges::count(folder_.names(), "none.csv"), 0);

@@ -126,7 +126,7 @@ TEST_F(Window, ANewPictureDoesNotInheritTheOldOnesPartnerFiles) {
 
   open(folder_ / "second.png");
   EXPECT_FALSE(stage("depth").is_on);
-  EXPECT_TRUE(mentions(text_of("message"), {"is off", "Sparse, Truth"}));
+  EXPECT_TRUE(mentions(text_of("message"), {"is off", "Sparse depth, Truth"}));
   EXPECT_EQ(stage("depth").settings, settings_of("depth"));
   EXPECT_EQ(stage("filter").settings, settings_of("filter").set("values", "scores.onnx"));
   EXPECT_EQ(stage("sparse").settings, settings_of("sparse").set("weights", "weights.npy"));

@@ -90,9 +90,14 @@ void Window::press(const char* keys) {
 }
 
 void Window::choose_file(const char* keys, const std::string& path) {
+  SCOPED_TRACE(keys);
   press(keys);
+  answer_file_dialog(path);
+}
+
+void Window::answer_file_dialog(const std::string& path) {
   auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-  ASSERT_NE(dialog, nullptr) << keys;
+  ASSERT_NE(dialog, nullptr);
   auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
   name->setText(QString::fromStdString(path));
   QTest::keyClick(name, Qt::Key_Return);

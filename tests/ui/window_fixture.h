@@ -38,6 +38,7 @@ class Window : public testing::Test {
   void press(const char* keys);
   // Types the path into the file dialog that the keys bring up.
   void choose_file(const char* keys, const std::string& path);
+  void answer_file_dialog(const std::string& path);
 
   template <class Widget>
   Widget& find(const char* name) const {

@@ -200,7 +200,7 @@ TEST_F(Window, EveryCommandHasAMenuEntryAndAShortcutOfItsOwn) {
 TEST(StepColumns, KeepTheSlowestStepOfEach) {
   std::vector<StepTiming> timings(10);
   timings[6].step.end = 99;
-  const std::vector<ui::StepColumn> columns = ui::to_columns(timings, 20, 5);
+  const std::vector<ui::StepColumn> columns = ui::to_columns(timings, {0, 20}, 5);
   ASSERT_EQ(columns.size(), 3U);
   EXPECT_EQ(columns[1].slowest_step, 6);
   EXPECT_EQ(columns[2].end_step, 10);

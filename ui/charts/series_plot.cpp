@@ -5,7 +5,6 @@
 #include <QGraphicsLayout>
 #include <QGraphicsScene>
 #include <QLineSeries>
-#include <QPainter>
 #include <QValueAxis>
 
 namespace phaselens::ui {
@@ -22,7 +21,8 @@ class SeriesPlot::Chart {
     y_axis_->setVisible(false);
   }
 
-  QPixmap draw(const QList<PlotSeries>& series, const QRectF& range, QSize size, double pixel_ratio) {
+  void paint(QPainter& painter, const QRect& target, const QList<PlotSeries>& series, const QRectF& range) {
+    const QSize size = target.size();
     // The chart keeps margins of its own, so it is made larger and only its plot area is shown.
     constexpr int kMargin = 40;
     const QRectF area(QPointF(kMargin, kMargin), size);
@@ -34,13 +34,10 @@ class SeriesPlot::Chart {
     while (lines_.size() < series.size()) add_series();
     for (qsizetype i = 0; i < lines_.size(); ++i) fill(i, series.value(i));
 
-    QPixmap pixmap(size * pixel_ratio);
-    pixmap.setDevicePixelRatio(pixel_ratio);
-    pixmap.fill(Qt::transparent);
-    QPainter painter(&pixmap);
+    painter.save();
     painter.setRenderHint(QPainter::Antialiasing, kind_ == Kind::lines);
-    scene_.render(&painter, QRectF(QPointF(), size), area, Qt::IgnoreAspectRatio);
-    return pixmap;
+    scene_.render(&painter, target, area, Qt::IgnoreAspectRatio);
+    painter.restore();
   }
 
  private:
@@ -61,7 +58,7 @@ class SeriesPlot::Chart {
     // An area with no top would fill the whole plot.
     if (kind_ == Kind::stacked_areas) areas_[index]->setVisible(!series.points.empty());
     if (kind_ == Kind::lines) {
-      lines_[index]->setPen(QPen(series.color, 1.4, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
+      lines_[index]->setPen(QPen(series.color, series.width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
     } else {
       areas_[index]->setPen(Qt::NoPen);
       areas_[index]->setBrush(series.color);
@@ -81,9 +78,20 @@ class SeriesPlot::Chart {
 SeriesPlot::SeriesPlot(Kind kind) : chart_(std::make_unique<Chart>(kind)) {}
 SeriesPlot::~SeriesPlot() = default;
 
+void SeriesPlot::paint(QPainter& painter, const QRect& area, const QList<PlotSeries>& series,
+                       const QRectF& range) {
+  if (!area.isEmpty()) chart_->paint(painter, area, series, range);
+}
+
 QPixmap SeriesPlot::draw(const QList<PlotSeries>& series, const QRectF& range, QSize size,
                          double pixel_ratio) {
-  return size.isEmpty() ? QPixmap() : chart_->draw(series, range, size, pixel_ratio);
+  if (size.isEmpty()) return {};
+  QPixmap pixmap(size * pixel_ratio);
+  pixmap.setDevicePixelRatio(pixel_ratio);
+  pixmap.fill(Qt::transparent);
+  QPainter painter(&pixmap);
+  paint(painter, {QPoint(), size}, series, range);
+  return pixmap;
 }
 
 }  // namespace phaselens::ui

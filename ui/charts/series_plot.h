@@ -2,7 +2,7 @@
 
 #include <QColor>
 #include <QList>
-#include <QPixmap>
+#include <QPainter>
 #include <QPointF>
 #include <memory>
 
@@ -11,10 +11,11 @@ namespace phaselens::ui {
 struct PlotSeries {
   QColor color;
   QList<QPointF> points;
+  double width = 1.4;  // of a line
 };
 
-// Draws series with Qt Charts, which no other file names: it is GPLv3, and deprecated. The result is a
-// pixmap, so that a moving playhead repaints no chart. Give it no more points than there are pixels.
+// Draws series with Qt Charts, which no other file names: it is GPLv3, and deprecated. Give it no more
+// points than there are pixels.
 class SeriesPlot {
  public:
   enum class Kind : std::uint8_t {
@@ -25,7 +26,9 @@ class SeriesPlot {
   explicit SeriesPlot(Kind kind);
   ~SeriesPlot();
 
-  // `range` is the data that the pixmap spans, with y growing upwards. The background is transparent.
+  // `range` is the data that the area spans, with y growing upwards. The points must lie within it.
+  void paint(QPainter& painter, const QRect& area, const QList<PlotSeries>& series, const QRectF& range);
+  // The same, on a transparent background.
   QPixmap draw(const QList<PlotSeries>& series, const QRectF& range, QSize size, double pixel_ratio);
 
  private:

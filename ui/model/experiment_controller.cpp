@@ -5,6 +5,28 @@
 #include "ui/style/theme.h"
 
 namespace phaselens::ui {
+namespace {
+
+std::vector<StageReport> reports_of(const Summary& run) {
+  return run.description ? run.description->reports : std::vector<StageReport>();
+}
+
+// It names what differs before it says how much faster that is.
+Outcome outcome_of(const Comparison& comparison, const RunResults& before, const RunResults& after,
+                   const Registry& registry) {
+  Outcome outcome{.plot = comparison.plot(before.name.toStdString(), after.name.toStdString()),
+                  .comparison = comparison,
+                  .settings = differing_settings(comparison.before, comparison.after, registry),
+                  .results = compared_results(before.reports, after.reports)};
+  std::vector<std::string>& conclusions = outcome.plot.conclusions;
+  if (!outcome.settings.empty())
+    conclusions.front().insert(0, describe_differences(outcome.settings).toStdString() + ' ');
+  for (const RunResults* run : {&before, &after})
+    std::ranges::copy(run->caveats, std::back_inserter(conclusions));
+  return outcome;
+}
+
+}  // namespace
 
 ExperimentController::ExperimentController(Workspace& workspace) : workspace_(workspace) {
   connect(&workspace, &Workspace::closing, this, [this] { showing({})(); });
@@ -38,7 +60,7 @@ void ExperimentController::try_fix(const Fix& fix) {
          summary = run.summary](const Progress& progress) -> Tasks::Continuation {
           BenchmarkRunner bench(workspace.runner(), progress.stop);
           const Trial trial = phaselens::try_fix(bench, *clip, before, fix, progress);
-          Outcome outcome{trial.comparison.plot("as it is", fix.flags.empty() ? "warm" : fix.flags),
+          Outcome outcome{trial.comparison.plot("as it is", fix.flags.empty() ? "warm" : "with the fix"),
                           trial.comparison};
           outcome.plot.title = fix.title + ": wall share of a frame";
           outcome.plot.conclusions = trial.conclusions();
@@ -52,25 +74,40 @@ void ExperimentController::try_fix(const Fix& fix) {
 
 void ExperimentController::compare(int before, int after) {
   const RunLog& log = workspace_.log();
-  if (log.runs().at(before).timings.empty() || log.runs().at(after).timings.empty()) return;
+  if (log.runs().at(before).timings.empty() || log.runs().at(after).timings.empty()) {
+    emit workspace_.message(Severity::note, "One of those runs has measured nothing yet.");
+    return;
+  }
+  workspace_.player().set_playing(false);
   workspace_.tasks().start(
-      "Comparing", [this, a = log.runs()[before].profile, b = log.runs()[after].profile,
-                    a_name = log.title_of(before), b_name = log.title_of(after)](const Progress&) {
+      "Comparing",
+      [this, a = log.runs()[before].profile, b = log.runs()[after].profile, clip = workspace_.clip(),
+       gather_a = gather_results(workspace_, archive_, before),
+       gather_b = gather_results(workspace_, archive_, after),
+       &registry = workspace_.registry()](const Progress& progress) -> Tasks::Continuation {
         const Comparison comparison = a->origin == Origin::recorded_program && b->origin == a->origin
                                           ? compare_programs(*a, *b)
                                           : compare_runs(*a, *b);
-        return showing({comparison.plot(a_name.toStdString(), b_name.toStdString()), comparison});
+        const std::array runs{gather_a(progress.part(0, 2)), gather_b(progress.part(1, 2))};
+        return [this, clip, runs, outcome = outcome_of(comparison, runs[0], runs[1], registry)] {
+          if (clip != workspace_.clip()) return;
+          showing(outcome)();
+          if (clip && !clip->info().is_live) pair_.open(runs);
+        };
       });
 }
 
 void ExperimentController::compare_with_file(const QString& path) {
-  workspace_.tasks().start("Comparing", [this, path, shown = workspace_.log().shown()->profile,
-                                         name = workspace_.title()](const Progress& progress) {
-    const Recording other = open_recording(path.toStdString(), progress);
-    if (other.runs.empty()) throw Error(other.path + ": it holds no timings. Choose another file.");
-    const Comparison comparison = compare_runs(*shown, other.runs[other.main_run()].profile);
-    return showing({comparison.plot(name.toStdString(), path.section('/', -1).toStdString()), comparison});
-  });
+  workspace_.tasks().start(
+      "Comparing", [this, path, shown = workspace_.log().shown()->profile, name = workspace_.title(),
+                    &registry = workspace_.registry()](const Progress& progress) {
+        const Recording other = open_recording(path.toStdString(), progress);
+        if (other.runs.empty()) throw Error(other.path + ": it holds no timings. Choose another file.");
+        const Comparison comparison = compare_runs(*shown, other.runs[other.main_run()].profile);
+        return showing(outcome_of(comparison, {.name = name, .reports = reports_of(comparison.before)},
+                                  {.name = path.section('/', -1), .reports = reports_of(comparison.after)},
+                                  registry));
+      });
 }
 
 std::vector<SweepAxis> ExperimentController::sweep_axes() const {

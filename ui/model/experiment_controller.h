@@ -3,7 +3,8 @@
 #include "core/run/experiments/cases.h"
 #include "core/run/experiments/fixes.h"
 #include "core/run/experiments/sweep.h"
-#include "ui/model/workspace.h"
+#include "ui/model/result_pair.h"
+#include "ui/model/run_differences.h"
 
 namespace phaselens::ui {
 
@@ -13,6 +14,9 @@ struct Outcome {
   std::optional<Comparison> comparison = {};
   // A fix that helped, to be applied.
   std::optional<Setup> cure = {};
+  // Of two runs: the settings in which they differ, and the stages' results.
+  std::vector<ComparedRow> settings = {};
+  std::vector<ComparedRow> results = {};
 };
 
 // Runs experiments in the background, with playback and runs stopped so that they do not disturb them.
@@ -23,6 +27,8 @@ class ExperimentController : public QObject {
   explicit ExperimentController(Workspace& workspace);
 
   const Outcome& outcome() const { return outcome_; }
+  // The pictures of the two runs that were compared last.
+  ResultPair& pair() { return pair_; }
 
   // For the run on show; none if it came from a file.
   std::vector<Fix> fixes() const;
@@ -45,6 +51,8 @@ class ExperimentController : public QObject {
 
   Workspace& workspace_;
   Outcome outcome_;
+  TrackArchive archive_{workspace_};
+  ResultPair pair_{workspace_};
 };
 
 }  // namespace phaselens::ui

@@ -5,6 +5,7 @@
 
 #include "core/formats/html_report.h"
 #include "core/formats/json_output.h"
+#include "core/formats/plot_csv.h"
 #include "core/formats/points_csv.h"
 #include "core/formats/traces/own_trace.h"
 #include "core/ops/track/task/track_drawing.h"
@@ -41,13 +42,19 @@ void export_file(Workspace& workspace, const QString& path, const QString& cavea
   });
 }
 
+QString range_caveat(Workspace& workspace) {
+  const QString steps = workspace.log().describe_selection();
+  return steps.isEmpty() ? QString() : "It holds only the selected range, " + steps + '.';
+}
+
 using WriteCsv = void (*)(OutputFile&, std::span<const ListedRun>, TimeRange);
 
 enum class Runs : std::uint8_t { shown, all };
 
-void export_profiles(Workspace& workspace, const QString& path, WriteCsv write, Runs which,
-                     TimeRange times = {}) {
+void export_profiles(Workspace& workspace, const QString& path, WriteCsv write, Runs which) {
   const RunLog& log = workspace.log();
+  const bool is_range = which == Runs::shown && log.selection();
+  const TimeRange times = is_range ? TimeRange{log.selection()->start, log.selection()->end} : TimeRange();
   std::vector<std::shared_ptr<const Profile>> kept_alive;
   std::vector<ListedRun> runs;
   bool has_steps = false;
@@ -64,14 +71,23 @@ void export_profiles(Workspace& workspace, const QString& path, WriteCsv write, 
     emit workspace.message(Severity::error, path + " was not written: no frame was measured there.");
     return;
   }
-  export_file(workspace, path, {},
+  export_file(workspace, path, is_range ? range_caveat(workspace) : QString(),
               [kept_alive, runs, write, times](OutputFile& file) { write(file, runs, times); });
 }
 
-// Empty if there is none.
-std::span<const RunRecord> shown_run(Workspace& workspace) {
-  const RunRecord* run = workspace.log().shown();
-  return {run, run != nullptr ? 1U : 0U};
+// There must be a run on show.
+void export_shown(Workspace& workspace, const QString& path, std::function<void(OutputFile&)> write_run,
+                  std::function<void(OutputFile&, const Excerpt&)> write_excerpt) {
+  const std::optional<Interval> times = workspace.log().selection();
+  export_file(
+      workspace, path, range_caveat(workspace),
+      !times ? std::move(write_run)
+             : [times, write = std::move(write_excerpt),
+                profile = workspace.log().shown()->profile](OutputFile& file) {
+                 const Excerpt part = take_excerpt(*profile, *times);
+                 if (part.timings.empty()) file.fail("no frame was measured in the selected range");
+                 write(file, part);
+               });
 }
 
 struct TrackCopies {
@@ -109,33 +125,33 @@ void export_spans(Workspace& workspace, const QString& path) {
 void export_summary(Workspace& workspace, const QString& path) {
   const RunRecord* run = workspace.log().shown();
   if (run == nullptr) return;
-  export_file(workspace, path, {},
-              [summary = run->summary](OutputFile& file) { file.write(summary_json(summary)); });
+  export_shown(
+      workspace, path, [summary = run->summary](OutputFile& file) { file.write(summary_json(summary)); },
+      [](OutputFile& file, const Excerpt& part) { file.write(summary_json(part.summary)); });
 }
 
 void export_trace(Workspace& workspace, const QString& path) {
-  for (const RunRecord& run : shown_run(workspace))
-    export_file(workspace, path, {},
-                [profile = run.profile](OutputFile& file) { write_chrome_trace(file, *profile); });
+  const RunRecord* run = workspace.log().shown();
+  if (run == nullptr) return;
+  export_shown(
+      workspace, path, [profile = run->profile](OutputFile& file) { write_chrome_trace(file, *profile); },
+      [](OutputFile& file, const Excerpt& part) { write_chrome_trace(file, part.profile); });
 }
 
 void export_report(Workspace& workspace, const QString& path) {
-  for (const RunRecord& run : shown_run(workspace)) {
-    Recording about = workspace.origin();
-    if (about.path.empty()) about.path = workspace.title().toStdString();
-    if (run.setup) about.machine = describe_machine();
-    export_file(workspace, path, {}, [profile = run.profile, about](OutputFile& file) {
-      file.write(html_report(*profile, about));
-    });
-  }
+  const RunRecord* run = workspace.log().shown();
+  if (run == nullptr) return;
+  Recording about = workspace.origin();
+  if (about.path.empty()) about.path = workspace.title().toStdString();
+  if (run->setup) about.machine = describe_machine();
+  export_shown(
+      workspace, path,
+      [profile = run->profile, about](OutputFile& file) { file.write(html_report(*profile, about)); },
+      [about](OutputFile& file, const Excerpt& part) { file.write(html_report(part, about)); });
 }
 
-void export_timings_in(Workspace& workspace, const QString& path, TimeRange times) {
-  export_profiles(workspace, path, write_timings_csv, Runs::shown, times);
-}
-
-void export_spans_in(Workspace& workspace, const QString& path, TimeRange times) {
-  export_profiles(workspace, path, write_spans_csv, Runs::shown, times);
+void export_plot(Workspace& workspace, const QString& path, const Plot& plot) {
+  export_file(workspace, path, {}, [plot](OutputFile& file) { write_plot_csv(file, plot); });
 }
 
 void export_output(Workspace& workspace, const QString& path, const Operator& kind,
@@ -200,6 +216,12 @@ void export_picture(Workspace& workspace, const QString& path, const QImage& pic
     QBuffer encoded;
     if (!picture.save(&encoded, kind.constData(), 92)) file.fail("end the name in .png or .jpg");
     file.write({encoded.data().constData(), static_cast<std::size_t>(encoded.size())});
+  });
+}
+
+void export_bytes(Workspace& workspace, const QString& path, const QByteArray& bytes) {
+  export_file(workspace, path, {}, [bytes](OutputFile& file) {
+    file.write({bytes.constData(), static_cast<std::size_t>(bytes.size())});
   });
 }
 

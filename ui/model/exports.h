@@ -10,14 +10,14 @@ namespace phaselens::ui {
 // Each takes a copy of what it needs, writes in the background, and ends in a message.
 
 void export_all_timings(Workspace& workspace, const QString& path);
-// The run on show.
+// The selected range of the run on show, or else all of it.
 void export_timings(Workspace& workspace, const QString& path);
 void export_spans(Workspace& workspace, const QString& path);
 void export_summary(Workspace& workspace, const QString& path);
 void export_trace(Workspace& workspace, const QString& path);
 void export_report(Workspace& workspace, const QString& path);
-void export_timings_in(Workspace& workspace, const QString& path, TimeRange times);
-void export_spans_in(Workspace& workspace, const QString& path, TimeRange times);
+
+void export_plot(Workspace& workspace, const QString& path, const Plot& plot);
 
 // The stage's own output, for the frame on show.
 void export_output(Workspace& workspace, const QString& path, const Operator& kind,
@@ -27,5 +27,6 @@ void export_tracks(Workspace& workspace, const QString& path);
 void export_queries(Workspace& workspace, const QString& path);
 void export_video(Workspace& workspace, const QString& path);
 void export_picture(Workspace& workspace, const QString& path, const QImage& picture);
+void export_bytes(Workspace& workspace, const QString& path, const QByteArray& bytes);
 
 }  // namespace phaselens::ui

@@ -15,6 +15,30 @@ RunDetails::RunDetails(const RunLog& log) : log_(log) {
   rest_.setSingleShot(true);
   connect(&rest_, &QTimer::timeout, this, &RunDetails::refresh_if_due);
   connect(&log, &RunLog::shown_changed, this, &RunDetails::refresh_if_due);
+  connect(&log, &RunLog::selection_changed, this, &RunDetails::refresh_range);
+  connect(&log, &RunLog::finished, this, &RunDetails::refresh_range);
+}
+
+void RunDetails::refresh_range() {
+  range_thread_.drop_waiting();
+  if (!log_.selection()) {
+    if (std::exchange(range_, nullptr)) emit range_changed();
+    return;
+  }
+  range_thread_.add([this, id = log_.shown()->id, times = *log_.selection(),
+                     profile =
+                         std::shared_ptr<const Profile>(log_.shown()->profile)](const std::stop_token&) {
+    yield_to_waker();
+    auto range =
+        std::make_shared<RangeDetails>(times, measure_range(*profile, times), take_excerpt(*profile, times));
+    range->kernels = tabulate_kernels(range->excerpt.profile);
+    // One that is a little behind the drag is still shown, until the next comes.
+    post(this, [this, id, range] {
+      if (!log_.selection() || log_.shown()->id != id) return;
+      range_ = range;
+      emit range_changed();
+    });
+  });
 }
 
 void RunDetails::set_wanted(bool is_wanted) {

@@ -83,6 +83,26 @@ std::optional<int> RunRecord::step_of(int frame) const {
   return timing != timings.end() ? std::optional(static_cast<int>(timing - timings.begin())) : std::nullopt;
 }
 
+RunLog::RunLog() {
+  connect(this, &RunLog::list_changed, this, [this] {
+    if (shown() == nullptr || shown()->id != selected_run_) select(std::nullopt);
+  });
+}
+
+void RunLog::select(std::optional<Interval> times) {
+  if (shown() == nullptr || (times && times->end <= times->start)) times.reset();
+  if (!times && !selection_) return;
+  selection_ = times;
+  selected_run_ = times ? shown()->id : 0;
+  emit selection_changed();
+}
+
+QString RunLog::describe_selection() const {
+  if (!selection_) return {};
+  const Profile& profile = *shown()->profile;
+  return QString::fromStdString(describe_steps(profile, steps_touched(profile.steps, *selection_)));
+}
+
 void RunLog::show(int index) {
   if (index < 0 || index >= std::ssize(runs_)) return;
   shown_ = index;
@@ -97,9 +117,23 @@ QString RunLog::title_of(int index) const {
   return run.state == RunState::stopped && !run.is_playback ? title + " · stopped" : title;
 }
 
-QStringList RunLog::titles() const {
+QString RunLog::label_of(int index) const {
+  const RunRecord& run = runs_.at(index);
+  QString label = title_of(index);
+  if (!run.summary.description) return label;
+  QStringList methods;
+  for (const StageSettings& stage : run.summary.description->settings) {
+    if (const auto method = stage.values.find("method"); method != stage.values.end())
+      methods << QString::fromStdString(method->second);
+  }
+  const qsizetype before_device = label.lastIndexOf(" · " + QString::fromStdString(run.summary.device.id));
+  return methods.empty() || before_device < 0 ? label
+                                              : label.insert(before_device, " · " + methods.join(", "));
+}
+
+QStringList RunLog::labels() const {
   QStringList all;
-  for (int index = 0; index < std::ssize(runs_); ++index) all << title_of(index);
+  for (int index = 0; index < std::ssize(runs_); ++index) all << label_of(index);
   return all;
 }
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/formats/recording/recording.h"
-#include "core/profile/summary.h"
+#include "core/profile/excerpt.h"
 #include "core/run/frame_result.h"
 #include "core/run/setup.h"
 
@@ -55,13 +55,23 @@ class RunLog : public QObject {
   Q_OBJECT
 
  public:
+  RunLog();
+
   const std::vector<RunRecord>& runs() const { return runs_; }
   int shown_index() const { return shown_; }
   const RunRecord* shown() const { return runs_.empty() ? nullptr : &runs_[shown_]; }
   void show(int index);
   // "Run 2 · 10 points · cpu".
   QString title_of(int index) const;
-  QStringList titles() const;
+  // The title, with the stages' methods: "Run 2 · 10 points · robust · cpu".
+  QString label_of(int index) const;
+  QStringList labels() const;
+
+  // The range of the run on show that figures and exports follow. It goes when another run is shown.
+  const std::optional<Interval>& selection() const { return selection_; }
+  void select(std::optional<Interval> times);
+  // "frames 10 to 20"; empty without a selection.
+  QString describe_selection() const;
 
   // Gives its id. Replaces a last run that measured nothing, and one lap of playback with the next, so that
   // looping does not fill memory.
@@ -78,6 +88,7 @@ class RunLog : public QObject {
  signals:
   void list_changed();
   void shown_changed();
+  void selection_changed();
   void began(const phaselens::ui::RunRecord& run);
   void grew(int id, const std::shared_ptr<const phaselens::Profile>& piece);
   void finished(int id);
@@ -91,6 +102,8 @@ class RunLog : public QObject {
   std::vector<RunRecord> runs_;
   int shown_ = 0;
   int last_id_ = 0;
+  std::optional<Interval> selection_;
+  int selected_run_ = 0;
 };
 
 }  // namespace phaselens::ui

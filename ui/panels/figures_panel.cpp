@@ -5,7 +5,7 @@
 #include <QEvent>
 
 #include "core/base/text.h"
-#include "ui/model/run_log.h"
+#include "ui/model/run_details.h"
 #include "ui/style/icons.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
@@ -49,7 +49,7 @@ QGridLayout* make_grid() {
 
 }  // namespace
 
-FiguresPanel::FiguresPanel(const RunLog& log) {
+FiguresPanel::FiguresPanel(const RunLog& log, const RunDetails& details) {
   setObjectName("figures");
   setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
   setMaximumHeight(260);
@@ -59,9 +59,17 @@ FiguresPanel::FiguresPanel(const RunLog& log) {
   layout->addWidget(make_stage_table());
   paint_swatches();
   show_summary({});
-  connect(&log, &RunLog::shown_changed, this, [this, &log] {
+  const auto show_times = [this, &log, &details] {
+    const RangeDetails* range = details.range();
+    mean_heading_->setText(range != nullptr ? "In range" : "Mean");
+    show_summary(range != nullptr         ? range->excerpt.summary
+                 : log.shown() != nullptr ? log.shown()->summary
+                                          : Summary());
+  };
+  connect(&details, &RunDetails::range_changed, this, show_times);
+  connect(&log, &RunLog::shown_changed, this, [this, &log, show_times] {
     const RunRecord* run = log.shown();
-    show_summary(run != nullptr ? run->summary : Summary());
+    show_times();
     // They come at a run's end, and the last ones stand until then, so that the charts keep their width.
     if (run == nullptr) show_stage_figures({});
     if (run != nullptr && (run->state == RunState::finished || (run->setup && run->setup->stages.empty())))
@@ -96,7 +104,7 @@ void FiguresPanel::show_stage_figures(std::span<const Figure> figures) {
 
 QGridLayout* FiguresPanel::make_phase_table() {
   QGridLayout* grid = make_grid();
-  grid->addWidget(make_label("Mean", "muted"), 0, 0, 1, 2);
+  grid->addWidget(mean_heading_ = make_label("Mean", "muted"), 0, 0, 1, 2);
   grid->addWidget(make_label("wall share", "muted"), 0, 2, 1, 2, Qt::AlignRight);
   grid->addWidget(make_label("busy", "muted"), 0, 4, Qt::AlignRight);
   int row = 1;
@@ -121,6 +129,7 @@ QGridLayout* FiguresPanel::make_clock_table() {
     return add_value(*grid, row++, 1, "00.00 ms");
   };
   frame_heading_ = make_label({}, "muted");
+  frame_heading_->setObjectName("warm-frames");
   frame_heading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   grid->addWidget(frame_heading_, row++, 0, 1, 2);
   frame_times_ = {add("median", "Half of the warm frames took less"),

@@ -8,12 +8,14 @@
 
 namespace phaselens::ui {
 
+class RunDetails;
 class RunLog;
 
-// The steady-state figures and the three clocks. It is also the charts' legend.
+// The steady-state figures and the three clocks, of the selected range or else the run. It is also the
+// charts' legend.
 class FiguresPanel : public QWidget {
  public:
-  explicit FiguresPanel(const RunLog& log);
+  FiguresPanel(const RunLog& log, const RunDetails& details);
 
  protected:
   void changeEvent(QEvent* event) override;
@@ -34,6 +36,7 @@ class FiguresPanel : public QWidget {
   void paint_swatches();
 
   PerPhase<PhaseRow> phases_;
+  QLabel* mean_heading_ = nullptr;
   QLabel* frame_heading_ = nullptr;
   std::array<QLabel*, 3> frame_times_{};
   std::array<QLabel*, 3> clocks_{};

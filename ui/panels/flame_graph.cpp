@@ -62,13 +62,19 @@ void FlameGraph::zoom_to(int node) {
   lay_out_boxes();
 }
 
+Nanoseconds FlameGraph::time_across() const {
+  const std::vector<CallTree::Node>& nodes = calls_->tree.nodes();
+  if (zoomed_ != CallTree::kNoNode) return nodes[zoomed_].total;
+  Nanoseconds all = 1;
+  for (const int thread : calls_->threads) all += nodes[thread].total;
+  return all;
+}
+
 void FlameGraph::lay_out_boxes() {
   boxes_.clear();
   const double width = viewport()->width();
   if (calls_ && zoomed_ == CallTree::kNoNode) {
-    double all = 1;
-    for (const int thread : calls_->threads) all += static_cast<double>(calls_->tree.nodes()[thread].total);
-    add_boxes(calls_->threads, 0, 0, width / all);
+    add_boxes(calls_->threads, 0, 0, width / static_cast<double>(time_across()));
   } else if (calls_) {
     const std::vector<CallTree::Node>& nodes = calls_->tree.nodes();
     std::vector<int> above;
@@ -76,8 +82,7 @@ void FlameGraph::lay_out_boxes() {
       above.push_back(node);
     for (int row = 0; row < std::ssize(above); ++row)
       boxes_.push_back({above.rbegin()[row], QRectF(0, row * kRowHeight, width, kRowHeight)});
-    add_boxes({&zoomed_, 1}, 0, static_cast<int>(above.size()),
-              width / static_cast<double>(nodes[zoomed_].total));
+    add_boxes({&zoomed_, 1}, 0, static_cast<int>(above.size()), width / static_cast<double>(time_across()));
   }
   double bottom = 0;
   for (const Box& box : boxes_) bottom = std::max(bottom, box.area.bottom());
@@ -114,20 +119,31 @@ void FlameGraph::paintEvent(QPaintEvent* /*event*/) {
   for (const Box& box : boxes_) {
     const QRectF area = box.area.translated(0, -verticalScrollBar()->value()).adjusted(0, 0, -1, -1);
     if (area.bottom() < 0 || area.top() > viewport()->height()) continue;
-    const CallTree::Node& node = node_of(box);
-    const QColor fill = node.parent == CallTree::kNoNode ? theme().border : phase_color(node.phase);
-    const bool is_dimmed = picked_ != Label() && node.name != picked_;
-    painter.setOpacity(is_dimmed ? 0.3 : 1);
-    painter.fillRect(area, fill);
-    if (area.width() < kNarrowestNamed) continue;
-    painter.setOpacity(1);
-    painter.setPen(is_dimmed                 ? theme().text
-                   : qGray(fill.rgb()) > 125 ? QColor(Qt::black)
-                                             : QColor(Qt::white));
-    painter.drawText(area.adjusted(4, 0, 0, 0), Qt::AlignVCenter,
-                     fontMetrics().elidedText(to_qt(shorten(node.name.text(), 200)), Qt::ElideMiddle,
-                                              static_cast<int>(area.width()) - 8));
+    paint_box(painter, box, area);
   }
+}
+
+void FlameGraph::paint_whole(QPainter& painter, QSize size) const {
+  const QTransform stretch =
+      QTransform::fromScale(static_cast<double>(size.width()) / viewport()->width(), 1);
+  for (const Box& box : boxes_) {
+    const QRectF area = stretch.mapRect(box.area).adjusted(0, 0, -1, -1);
+    if (area.isValid() && area.bottom() <= size.height()) paint_box(painter, box, area);
+  }
+}
+
+void FlameGraph::paint_box(QPainter& painter, const Box& box, const QRectF& area) const {
+  const CallTree::Node& node = node_of(box);
+  const QColor fill = node.parent == CallTree::kNoNode ? theme().border : phase_color(node.phase);
+  const bool is_dimmed = picked_ != Label() && node.name != picked_;
+  painter.setOpacity(is_dimmed ? 0.3 : 1);
+  painter.fillRect(area, fill);
+  if (area.width() < kNarrowestNamed) return;
+  painter.setOpacity(1);
+  painter.setPen(is_dimmed ? theme().text : qGray(fill.rgb()) > 125 ? QColor(Qt::black) : QColor(Qt::white));
+  painter.drawText(area.adjusted(4, 0, 0, 0), Qt::AlignVCenter,
+                   painter.fontMetrics().elidedText(to_qt(shorten(node.name.text(), 200)), Qt::ElideMiddle,
+                                                    static_cast<int>(area.width()) - 8));
 }
 
 void FlameGraph::resizeEvent(QResizeEvent* /*event*/) { lay_out_boxes(); }

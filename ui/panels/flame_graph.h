@@ -34,6 +34,11 @@ class FlameGraph : public QAbstractScrollArea {
   // Dims the calls of other names. An empty name dims none.
   void pick(Label name);
 
+  // As on screen, at any size, and with nothing scrolled away at the top.
+  void paint_whole(QPainter& painter, QSize size) const;
+
+  // What its whole width stands for. It must have calls.
+  Nanoseconds time_across() const;
   const std::vector<Box>& boxes() const { return boxes_; }
   const CallTree::Node& node_of(const Box& box) const { return calls_->tree.nodes()[box.node]; }
 
@@ -48,6 +53,7 @@ class FlameGraph : public QAbstractScrollArea {
   void zoom_to(int node);
   void lay_out_boxes();
   void add_boxes(std::span<const int> nodes, double left, int row, double pixels_per_time);
+  void paint_box(QPainter& painter, const Box& box, const QRectF& area) const;
   const Box* box_at(QPointF position) const;
 
   std::shared_ptr<const Calls> calls_;

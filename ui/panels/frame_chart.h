@@ -2,62 +2,63 @@
 
 #include <QWidget>
 
-#include "ui/charts/series_plot.h"
-#include "ui/panels/chart_layers.h"
-#include "ui/panels/step_columns.h"
+#include "ui/panels/step_chart.h"
 
 namespace phaselens::ui {
 
 class Player;
-class RunLog;
 
-// Time per step of the run on show. Clicking a step moves the playhead to its frame.
+// Time per step of the run on show. The wheel zooms, the right button pans, a drag selects the range, a click
+// goes to the frame, and a double click fits the run.
 class FrameChart : public QWidget {
+  Q_OBJECT
+
  public:
-  enum class Figure : std::uint8_t { wall_share, busy_time };
+  FrameChart(StepFigure figure, RunLog& log, Player& player);
 
-  FrameChart(Figure figure, const RunLog& log, Player& player);
+  void set_options(const StepChartOptions& options);
 
-  // For the wall shares. A run that has no stages, as a trace, stays split by phase.
-  void split_by_stage(bool by_stage);
-  const std::vector<ChartLayer>& layers() const { return layers_; }
+  // These are as it was last painted.
+  const std::vector<ChartLayer>& layers() const { return chart_.layers(); }
+  int plotted_steps() const { return chart_.columns().empty() ? 0 : chart_.columns().back().end_step; }
+  QRect plot_area() const { return chart_.area(); }
+  StepRange shown() const { return chart_.shown(); }
 
-  int plotted_steps() const { return columns_.empty() ? 0 : columns_.back().end_step; }
-  QRect plot_area() const;
+ signals:
+  // These may reach past the run's ends. Nothing for the whole run.
+  void zoom_wanted(std::optional<phaselens::StepRange> steps);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
   bool event(QEvent* event) override;
 
  private:
+  void outdate();
   void replot();
-  double height_ms(const StepTiming& timing) const;
-  void choose_scale(std::span<const StepTiming> timings);
-  void paint_legend(QPainter& painter, QRect room) const;
-  void paint_axes(QPainter& painter) const;
-  void paint_passes(QPainter& painter) const;
-  void paint_marks(QPainter& painter) const;
-  double x_of(double step) const;
-  const StepTiming* timing_at(double x) const;
-  QString describe_step(const StepTiming& timing) const;
+  void paint_selection(QPainter& painter, const RunRecord& run) const;
+  // Null unless the run on show is the one that was painted, and has steps.
+  const RunRecord* plotted_run() const;
+  std::optional<int> step_under(double x) const;
+  void select_between(double x, double other_x);
+  QString describe_step(int step) const;
 
-  Figure figure_;
-  const RunLog& log_;
+  RunLog& log_;
   Player& player_;
-  SeriesPlot plot_;
-  bool wants_stages_ = false;
-  bool shows_stages_ = false;
-  std::vector<ChartLayer> layers_;
-  bool is_stale_ = true;
+  StepChart chart_;
+  StepChartOptions options_;
+  // So that a moving playhead repaints no chart.
   QPixmap plotted_;
-  int plotted_run_ = 0;
-  int planned_steps_ = 1;
-  std::vector<StepColumn> columns_;
-  std::vector<std::pair<int, int>> backward_passes_;
-  std::vector<double> overflowing_steps_;
-  double top_ms_ = 0;
+  bool is_stale_ = true;
+  int plotted_id_ = 0;
+  double pressed_x_ = 0;
+  StepRange shown_when_pressed_;
+  bool is_dragging_ = false;
+  bool is_click_ = false;
 };
 
 }  // namespace phaselens::ui

@@ -44,6 +44,16 @@ HostPage::HostPage(const RunDetails& details, const TimelineView& timeline)
   });
 }
 
+void HostPage::paint_chart(QPainter& painter, QSize size) {
+  if (details_.timeline() == nullptr || graph_->boxes().empty()) return;
+  Legend legend = legend_of(details_.timeline()->profile().spans);
+  legend.emplaceFront(
+      "The host's calls, " + duration_text(to_milliseconds(graph_->time_across())) + " across", QColor());
+  const int top = paint_legend(painter, QRect(QPoint(), size), legend) + 4;
+  painter.translate(0, top);
+  graph_->paint_whole(painter, size - QSize(0, top));
+}
+
 void HostPage::showEvent(QShowEvent* /*event*/) { refresh_if_due(); }
 
 void HostPage::outdate() {
@@ -74,7 +84,7 @@ void HostPage::refresh_if_due() {
           if (request != request_) return;
           range_->setText(selection ? "The selected " +
                                           duration_text(to_milliseconds(selection->end - selection->start))
-                                    : "The whole run. Drag on the Timeline to select a part");
+                                    : "The whole run. Drag on Frames or the Timeline to select a part");
           list_rows(rows);
           graph_->show_calls(calls);
         });

@@ -4,6 +4,7 @@
 #include <QTableWidget>
 
 #include "ui/model/job_thread.h"
+#include "ui/panels/chart_source.h"
 #include "ui/panels/flame_graph.h"
 
 namespace phaselens::ui {
@@ -11,13 +12,15 @@ namespace phaselens::ui {
 class RunDetails;
 class TimelineView;
 
-// Where the host's time goes in the timeline's selected range, or else the whole run: a sortable table, and a
+// Where the host's time goes in the selected range, or else the whole run: a sortable table, and a
 // flame graph.
-class HostPage : public QWidget {
+class HostPage : public QWidget, public ChartSource {
   Q_OBJECT
 
  public:
   HostPage(const RunDetails& details, const TimelineView& timeline);
+
+  void paint_chart(QPainter& painter, QSize size) override;
 
  signals:
   void failed(const QString& message);

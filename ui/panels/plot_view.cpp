@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/media/color_maps.h"
+#include "ui/charts/series_plot.h"
+#include "ui/panels/chart_source.h"
 #include "ui/panels/step_columns.h"
 #include "ui/style/theme.h"
 
@@ -40,7 +42,7 @@ struct Axis {
       for (int power = first; power <= std::max<double>(first + 1, std::ceil(std::log10(high))); ++power)
         ticks.push_back(std::pow(10, power));
     } else {
-      const double gap = round_up_nicely(high / 4);
+      const double gap = tick_gap(high / 5);
       for (int i = 0; ticks.empty() || ticks.back() < high; ++i) ticks.push_back(i * gap);
     }
     low = ticks.front();
@@ -49,44 +51,10 @@ struct Axis {
   }
 };
 
-}  // namespace
-
-PlotView::PlotView() {
-  setObjectName("plot");
-  setMinimumSize(360, 120);
-}
-
-void PlotView::set_plot(const Plot& plot) {
-  plot_ = plot;
-  update();
-}
-
-void PlotView::paintEvent(QPaintEvent* /*event*/) {
-  QPainter painter(this);
-  const int line = fontMetrics().height();
-  painter.drawText(QRect(4, 2, width(), line),
-                   fontMetrics().elidedText(to_qt(plot_.title), Qt::ElideRight, width()));
-  const QRect area = rect().marginsRemoved({4, 2 * line + 12, 12, 4});
-  if (!plot_.bars.empty()) paint_bars(painter, area);
-  if (!plot_.curves.empty()) paint_curves(painter, area.marginsRemoved({48, 0, 12, line + 2}));
-}
-
-void PlotView::paint_legend(QPainter& painter, const QList<std::pair<QString, QColor>>& entries) const {
-  const int line = fontMetrics().height();
-  int x = 4;
-  painter.setPen(theme().muted);
-  for (const auto& [name, color] : entries) {
-    if (color.isValid()) painter.fillRect(x, line + line / 2, 9, 9, color);
-    x += color.isValid() ? 14 : 0;
-    painter.drawText(QRect(x, line + 4, width(), line), name);
-    x += fontMetrics().horizontalAdvance(name) + 14;
-  }
-}
-
-void PlotView::paint_bars(QPainter& painter, const QRect& area) const {
-  QList<std::pair<QString, QColor>> legend;
+void paint_bars(QPainter& painter, QRect area, const Plot& plot) {
+  Legend legend;
   std::vector<double> totals;
-  for (const Bar& bar : plot_.bars) {
+  for (const Bar& bar : plot.bars) {
     totals.push_back(0);
     for (const auto& [name, ms] : bar.parts) {
       totals.back() += ms;
@@ -94,18 +62,30 @@ void PlotView::paint_bars(QPainter& painter, const QRect& area) const {
         legend.emplace_back(to_qt(name), part_color(name, static_cast<int>(legend.size())));
     }
   }
-  paint_legend(painter, legend);
-  const int line = fontMetrics().height();
+  const int line = painter.fontMetrics().height();
+  area.adjust(0, paint_legend(painter, area, legend) + 4, 0, -line - 4);
   const double pitch =
       std::min<double>(line + 34, static_cast<double>(area.height()) / static_cast<double>(totals.size()));
-  const double per_ms = (area.width() - 70) / std::max(1e-9, std::ranges::max(totals));
+  const double longest = std::max(1e-9, std::ranges::max(totals));
+  const double per_ms = (area.width() - 64) / longest;
+  const double foot = area.top() + pitch * static_cast<double>(totals.size());
+  const double gap = tick_gap(70 / per_ms);
+  painter.fillRect(QRectF(area.left(), foot, area.width(), 1), theme().border);
+  for (int tick = 0; tick * gap <= longest; ++tick) {
+    const double x = area.left() + tick * gap * per_ms;
+    painter.fillRect(QRectF(x, foot, 1, 4), theme().muted);
+    painter.drawText(QRectF(tick == 0 ? x : x - 40, foot + 4, 80, line),
+                     tick == 0 ? Qt::AlignLeft : Qt::AlignHCenter,
+                     tick == 0 ? "0" : QString::number(tick * gap) + " ms");
+  }
   for (std::size_t i = 0; i < totals.size(); ++i) {
     QRectF box(area.left(), area.top() + static_cast<double>(i) * pitch + line + 1, 0,
                std::max(4.0, pitch - line - 8));
     painter.setPen(theme().text);
-    painter.drawText(QRectF(area.left(), box.top() - line - 1, area.width(), line),
-                     to_qt(plot_.bars[i].name));
-    for (const auto& [name, ms] : plot_.bars[i].parts) {
+    painter.drawText(
+        QRectF(area.left(), box.top() - line - 1, area.width(), line),
+        painter.fontMetrics().elidedText(to_qt(plot.bars[i].name), Qt::ElideMiddle, area.width()));
+    for (const auto& [name, ms] : plot.bars[i].parts) {
       box = {box.right(), box.top(), ms * per_ms, box.height()};
       painter.fillRect(box,
                        std::ranges::find(legend, to_qt(name), &std::pair<QString, QColor>::first)->second);
@@ -115,10 +95,23 @@ void PlotView::paint_bars(QPainter& painter, const QRect& area) const {
   }
 }
 
-void PlotView::paint_curves(QPainter& painter, const QRect& area) {
-  Axis across{plot_.is_logarithmic};
-  Axis up{plot_.is_logarithmic};
-  for (const Curve& curve : plot_.curves) {
+void paint_curves(QPainter& painter, QRect area, const Plot& plot) {
+  const int line = painter.fontMetrics().height();
+  Legend legend;
+  for (const Curve& curve : plot.curves)
+    legend.emplace_back(to_qt(curve.name), to_color(label_color(static_cast<int>(legend.size()))));
+  const int legend_height = paint_legend(painter, area, legend);
+  area.adjust(line + 44, legend_height + 8, -14, -2 * line - 6);
+  painter.drawText(QRect(area.left(), area.bottom() + line + 6, area.width(), line), Qt::AlignHCenter,
+                   to_qt(plot.x_label));
+  painter.save();
+  painter.translate(0, area.center().y());
+  painter.rotate(-90);
+  painter.drawText(QRect(-200, 2, 400, line), Qt::AlignHCenter, to_qt(plot.y_label));
+  painter.restore();
+  Axis across{plot.is_logarithmic};
+  Axis up{plot.is_logarithmic};
+  for (const Curve& curve : plot.curves) {
     for (const auto [x, y] : curve.points) {
       across.take(x);
       up.take(y);
@@ -127,46 +120,66 @@ void PlotView::paint_curves(QPainter& painter, const QRect& area) {
   const std::vector<double> ticks = up.round_off();
   const auto place = [&](PlotPoint at) {
     return QPointF(area.left() + across.share_of(at.x) * area.width(),
-                   area.bottom() - up.share_of(at.y) * area.height());
+                   area.bottom() + 1 - up.share_of(at.y) * area.height());
   };
-  const int line = fontMetrics().height();
-  painter.setPen(theme().muted);
   for (const double tick : ticks) {
     const double y = std::round(place({across.low, tick}).y());
     painter.fillRect(QRectF(area.left(), y, area.width(), 1), theme().border);
     painter.drawText(QRectF(0, y - line / 2.0, area.left() - 8, line), Qt::AlignRight, QString::number(tick));
   }
   double free_from = 0;
-  for (const PlotPoint point : plot_.curves.front().points) {
+  for (const PlotPoint point : plot.curves.front().points) {
     if (place(point).x() < free_from) continue;
     painter.drawText(QRectF(place(point).x() - 40, area.bottom() + 4, 80, line), Qt::AlignHCenter,
                      QString::number(point.x, 'g', 4));
     free_from = place(point).x() + 36;
   }
 
-  QList<std::pair<QString, QColor>> legend{{to_qt(plot_.y_label + " against " + plot_.x_label), {}}};
   QList<PlotSeries> series;
-  for (const Curve& curve : plot_.curves) {
-    PlotSeries& drawn = series.emplace_back(to_color(label_color(static_cast<int>(series.size()))));
+  for (const Curve& curve : plot.curves) {
+    PlotSeries& drawn = series.emplace_back(legend[series.size()].second);
     for (const auto [x, y] : curve.points) drawn.points << QPointF(across.share_of(x), up.share_of(y));
-    legend.emplace_back(to_qt(curve.name), drawn.color);
   }
-  paint_legend(painter, legend);
-  painter.drawPixmap(area.topLeft(),
-                     lines_.draw(series, QRectF(0, 0, 1, 1), area.size(), devicePixelRatioF()));
+  SeriesPlot(SeriesPlot::Kind::lines).paint(painter, area, series, QRectF(0, 0, 1, 1));
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(Qt::NoPen);
   for (qsizetype i = 0; i < series.size(); ++i) {
     painter.setBrush(series[i].color);
-    for (const PlotPoint point : plot_.curves[i].points) painter.drawEllipse(place(point), 2.5, 2.5);
+    for (const PlotPoint point : plot.curves[i].points) painter.drawEllipse(place(point), 2.5, 2.5);
   }
   painter.setBrush(Qt::NoBrush);
   painter.setPen(QPen(theme().text, 1.3));
-  for (const PlotMark& mark : plot_.marks) {
+  for (const PlotMark& mark : plot.marks) {
     painter.drawEllipse(place(mark.at), 5, 5);
     // Several would be written over each other, and the conclusions name them all.
-    if (plot_.marks.size() == 1) painter.drawText(place(mark.at) + QPointF(8, -8), to_qt(mark.text));
+    if (plot.marks.size() == 1) painter.drawText(place(mark.at) + QPointF(8, -8), to_qt(mark.text));
   }
+}
+
+}  // namespace
+
+void paint_plot(QPainter& painter, QSize size, const Plot& plot) {
+  QRect area = QRect(QPoint(), size).marginsRemoved({2, 3, 2, 2});
+  painter.setPen(theme().text);
+  painter.drawText(area, painter.fontMetrics().elidedText(to_qt(plot.title), Qt::ElideRight, area.width()));
+  area.setTop(area.top() + painter.fontMetrics().height() + 2);
+  if (!plot.bars.empty()) paint_bars(painter, area, plot);
+  if (!plot.curves.empty()) paint_curves(painter, area, plot);
+}
+
+PlotView::PlotView() {
+  setObjectName("plot");
+  setMinimumSize(240, 120);
+}
+
+void PlotView::set_plot(const Plot& plot) {
+  plot_ = plot;
+  update();
+}
+
+void PlotView::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  paint_plot(painter, size(), plot_);
 }
 
 }  // namespace phaselens::ui

@@ -3,11 +3,13 @@
 #include <QWidget>
 
 #include "core/profile/plot.h"
-#include "ui/charts/series_plot.h"
 
 namespace phaselens::ui {
 
-// An experiment's bars or curves.
+// Its bars or curves, with their title, legend and axes.
+void paint_plot(QPainter& painter, QSize size, const Plot& plot);
+
+// An experiment's plot.
 class PlotView : public QWidget {
  public:
   PlotView();
@@ -18,12 +20,7 @@ class PlotView : public QWidget {
   void paintEvent(QPaintEvent* event) override;
 
  private:
-  void paint_legend(QPainter& painter, const QList<std::pair<QString, QColor>>& entries) const;
-  void paint_bars(QPainter& painter, const QRect& area) const;
-  void paint_curves(QPainter& painter, const QRect& area);
-
   Plot plot_;
-  SeriesPlot lines_{SeriesPlot::Kind::lines};
 };
 
 }  // namespace phaselens::ui

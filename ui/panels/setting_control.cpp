@@ -11,6 +11,7 @@
 #include <cmath>
 
 #include "ui/commands/dialogs.h"
+#include "ui/model/plain_message.h"
 #include "ui/model/workspace.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
@@ -35,7 +36,7 @@ class Binding {
   QWidget* make_control() const {
     QWidget* control = make_for_type();
     control->setObjectName(to_qt(spec_->id + '.' + parameter_->name));
-    control->setToolTip(to_qt(parameter_->help));
+    control->setToolTip(plain_message(to_qt(parameter_->help), workspace_->registry()));
     control->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     return control;
   }

@@ -7,6 +7,7 @@
 #include <QTimer>
 
 #include "ui/model/experiment_controller.h"
+#include "ui/model/plain_message.h"
 #include "ui/panels/pretrained_button.h"
 #include "ui/panels/setting_control.h"
 #include "ui/style/theme.h"
@@ -79,9 +80,9 @@ QWidget* make_form(Workspace& workspace, ExperimentController& experiments, Pret
   }
   if (!spec.presets.empty()) layout->addRow(make_label("Preset", "muted"), make_presets(workspace, spec));
   for (const Parameter& parameter : spec.parameters) {
-    QLabel* name = make_label(to_qt(parameter.label), "muted");
-    name->setMinimumWidth(name->fontMetrics().horizontalAdvance("Calibration "));
-    name->setToolTip(to_qt(parameter.help));
+    QLabel* name = make_paragraph(to_qt(parameter.label), "muted");
+    name->setFixedWidth(name->fontMetrics().horizontalAdvance("Edge strength "));
+    name->setToolTip(plain_message(to_qt(parameter.help), workspace.registry()));
     layout->addRow(name, make_setting_control(workspace, spec, parameter));
     QWidget* slider = make_setting_slider(workspace, spec, parameter);
     if (slider != nullptr) layout->addRow(slider);

@@ -31,7 +31,7 @@ void paint_ruler(QPainter& painter, const Timeline& timeline, const Layout& layo
     const double x = std::round(layout.x_of(origin + time));
     const QString text = QString::number(to_milliseconds(time), 'f', decimals) + " ms";
     const QRectF box(x + 4, 2, painter.fontMetrics().horizontalAdvance(text) + 1, 16);
-    painter.fillRect(QRectF(x, 4, 1, 12), theme().border);
+    if (x >= Layout::kGutter) painter.fillRect(QRectF(x, 4, 1, 12), theme().border);
     // Part of a number would read as another number.
     if (box.left() < Layout::kGutter || box.right() > layout.view.width()) continue;
     painter.setPen(theme().muted);

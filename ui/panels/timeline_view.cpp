@@ -18,7 +18,8 @@ constexpr int kDragThreshold = 4;
 
 }  // namespace
 
-TimelineView::TimelineView(const RunDetails& details, Player& player) : details_(details), player_(player) {
+TimelineView::TimelineView(RunLog& log, const RunDetails& details, Player& player)
+    : log_(log), details_(details), player_(player) {
   setObjectName("timeline");
   style_as_panel(*this);
   setFocusPolicy(Qt::NoFocus);
@@ -26,6 +27,11 @@ TimelineView::TimelineView(const RunDetails& details, Player& player) : details_
   viewport()->setMouseTracking(true);
   verticalScrollBar()->setSingleStep(TimelineLayout::kRowHeight);
   connect(&details, &RunDetails::changed, this, &TimelineView::take_details);
+  connect(&log, &RunLog::selection_changed, this, [this] {
+    state_.selection = log_.selection();
+    viewport()->update();
+    emit selection_changed();
+  });
   connect(&player, &Player::playhead_moved, viewport(), qOverload<>(&QWidget::update));
 }
 
@@ -44,7 +50,6 @@ void TimelineView::take_details() {
   if (std::exchange(run_id_, details_.run_id()) != details_.run_id()) {
     follows_run_ = true;
     state_.picked_phase.reset();
-    select(std::nullopt);
   }
   fit_scroll_bar();
   viewport()->update();
@@ -82,10 +87,10 @@ void TimelineView::show_times(Interval times, double margin) {
   viewport()->update();
 }
 
-void TimelineView::select(std::optional<Interval> times) {
-  state_.selection = times;
-  viewport()->update();
-  emit selection_changed();
+void TimelineView::fit() {
+  if (details_.timeline() == nullptr) return;
+  show_times(state_.selection.value_or(details_.timeline()->extent()), 0.05);
+  follows_run_ = !state_.selection;
 }
 
 std::optional<Timeline::Block> TimelineView::block_at(QPointF position) const {
@@ -142,8 +147,14 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
     const Span* hovered = block && block->count == 1 ? block->span : nullptr;
     if (std::exchange(state_.hovered, hovered) != hovered) viewport()->update();
   } else if (event->buttons().testFlag(Qt::LeftButton)) {
-    select(Interval{layout().time_at(std::min(at.x(), pressed_at_.x())),
-                    layout().time_at(std::max(at.x(), pressed_at_.x()))});
+    // Playback would soon put another lap on show.
+    player_.set_playing(false);
+    const auto time_near = [&](double x) {
+      return std::clamp(layout().time_at(x), state_.shown.start, state_.shown.end);
+    };
+    if (log_.shown() != nullptr && log_.shown()->id == run_id_)
+      log_.select(Interval{time_near(std::min(at.x(), pressed_at_.x())),
+                           time_near(std::max(at.x(), pressed_at_.x()))});
   } else {
     const auto shift = static_cast<Nanoseconds>(-moved.x() * layout().per_pixel());
     show_times({state_.shown.start + shift, state_.shown.end + shift});
@@ -155,7 +166,8 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
   const Timeline* timeline = details_.timeline();
   if (timeline == nullptr || is_dragging_ || event->button() != Qt::LeftButton) return;
   state_.picked_phase.reset();
-  select(std::nullopt);
+  log_.select(std::nullopt);
+  viewport()->update();
   // A span leads to the frame that it worked for, which need not be the one whose time it ran in.
   const auto block = block_at(event->position());
   const std::vector<Step>& steps = timeline->profile().steps;

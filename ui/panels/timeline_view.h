@@ -9,6 +9,7 @@ namespace phaselens::ui {
 
 class Player;
 class RunDetails;
+class RunLog;
 
 // Every span of the run on show, lane by lane. The wheel zooms, the right button pans, a drag measures, a
 // click goes to the frame, and a double click fits a span or, beside one, the run.
@@ -16,10 +17,12 @@ class TimelineView : public QAbstractScrollArea {
   Q_OBJECT
 
  public:
-  TimelineView(const RunDetails& details, Player& player);
+  TimelineView(RunLog& log, const RunDetails& details, Player& player);
 
   // Shows the finding's step, with its spans picked out. It waits for the run's details if it must.
   void point_out(int run_id, const Finding& finding);
+  // To the selected range, or without one to the whole run.
+  void fit();
   const TimelineState& state() const { return state_; }
 
  signals:
@@ -39,10 +42,10 @@ class TimelineView : public QAbstractScrollArea {
   void take_details();
   void fit_scroll_bar();
   void show_times(Interval times, double margin = 0);
-  void select(std::optional<Interval> times);
   TimelineLayout layout() const;
   std::optional<Timeline::Block> block_at(QPointF position) const;
 
+  RunLog& log_;
   const RunDetails& details_;
   Player& player_;
   int run_id_ = 0;

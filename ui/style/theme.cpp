@@ -17,6 +17,7 @@ namespace {
 const Theme kDark{true, 0x15171c, 0x1c1f26, 0x2a2e38, 0x343945, 0xe6e8ee, 0x9aa2b2, 0x6ea8fe, 0x0d0e12};
 const Theme kLight{false, 0xeef0f4, 0xffffff, 0xf1f3f7, 0xd3d7df, 0x1c2028, 0x5d6676, 0x1f66d6, 0xdde0e6};
 const Theme* current = &kDark;
+thread_local bool is_on_paper = false;
 
 QPalette palette_of(const Theme& colors) {
   QPalette palette(colors.raised, colors.window);
@@ -49,7 +50,10 @@ QString style_sheet_of(const Theme& colors) {
 
 }  // namespace
 
-const Theme& theme() { return *current; }
+const Theme& theme() { return is_on_paper ? kLight : *current; }
+
+PaperColors::PaperColors() { is_on_paper = true; }
+PaperColors::~PaperColors() { is_on_paper = false; }
 
 void apply_theme(bool dark) {
   link_resources();

@@ -22,6 +22,15 @@ struct Theme {
 
 const Theme& theme();
 
+// While it lives, theme() is the light one on this thread.
+class PaperColors {
+ public:
+  PaperColors();
+  ~PaperColors();
+  PaperColors(const PaperColors&) = delete;
+  PaperColors& operator=(const PaperColors&) = delete;
+};
+
 // Restyles the whole application. Widgets that paint themselves get a palette change.
 void apply_theme(bool dark);
 

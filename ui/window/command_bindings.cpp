@@ -6,8 +6,7 @@
 #include "ui/commands/commands.h"
 #include "ui/commands/dialogs.h"
 #include "ui/model/experiment_controller.h"
-#include "ui/panels/timeline_view.h"
-#include "ui/panels/timing_panel.h"
+#include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
 #include "ui/style/theme.h"
 
@@ -72,17 +71,16 @@ class Binder : Parts {
   }
 
   void bind_viewing() const {
-    int page = 0;
-    for (const Command command : {Command::frames_page, Command::timeline_page, Command::kernels_page,
-                                  Command::compare_page, Command::host_page, Command::network_page})
-      on(command, [*this, index = page++] { timing.setCurrentIndex(index); });
-    on(Command::zoom_in, [*this] { picture.zoom_by(1.5); });
-    on(Command::zoom_out, [*this] { picture.zoom_by(1 / 1.5); });
-    on(Command::actual_size,
-       [*this] { picture.zoom_by(1 / (picture.viewport().zoom() * picture.devicePixelRatioF())); });
-    on(Command::fit, [*this] { picture.fit(); });
-    on(Command::by_stage, [*this] { timing.split_by_stage(action(Command::by_stage)->isChecked()); });
-    timing.add_toggle(action(Command::by_stage));
+    const auto zoom_by = [*this](double factor) {
+      pair.isVisible() ? pair.zoom_by(factor) : picture.zoom_by(factor);
+    };
+    on(Command::zoom_in, [=] { zoom_by(1.5); });
+    on(Command::zoom_out, [=] { zoom_by(1 / 1.5); });
+    on(Command::actual_size, [=, *this] {
+      zoom_by(1 /
+              ((pair.isVisible() ? pair.zoom() : picture.viewport().zoom()) * picture.devicePixelRatioF()));
+    });
+    on(Command::fit, [*this] { pair.isVisible() ? pair.fit() : picture.fit(); });
     on(Command::magnifier, [*this] { picture.set_magnifier(action(Command::magnifier)->isChecked()); });
     for (const Command overlay : {Command::trails, Command::labels}) {
       action(overlay)->setChecked(true);
@@ -120,7 +118,6 @@ class Binder : Parts {
     enable(!runs.empty() && (runs.size() > 1 || !runs.front().timings.empty() || runs.front().is_playback),
            {export_timings, export_all_timings, export_spans, export_summary, export_report, export_trace,
             export_chart, compare_with_file});
-    enable(timing.timeline().state().selection.has_value(), {export_selected_timings, export_selected_spans});
     enable(!workspace.title().isEmpty(), {save, save_recording});
     enable(!workspace.origin().setup.input.empty(), {locate_input});
     enable(workspace.tasks().is_busy() || workspace.engine().is_working(), {stop});
@@ -171,7 +168,7 @@ void bind_commands(const Parts& parts) {
   QObject::connect(&workspace.points(), &PointSet::selection_changed, &picture, update);
   QObject::connect(&workspace.points().history(), &QUndoStack::indexChanged, &picture, update);
   QObject::connect(&workspace.engine(), &RunEngine::changed, &picture, update);
-  QObject::connect(&parts.timing.timeline(), &TimelineView::selection_changed, &picture, update);
+  QObject::connect(&workspace.log(), &RunLog::list_changed, &picture, update);
   QObject::connect(&workspace.tasks(), &Tasks::changed, &picture, update);
 }
 

@@ -6,6 +6,7 @@ namespace phaselens::ui {
 
 class Commands;
 class ExperimentController;
+class PairView;
 class PictureView;
 class SavePrompt;
 class TimingPanel;
@@ -18,6 +19,7 @@ struct Parts {
   SavePrompt& save_prompt;
   ExperimentController& experiments;
   PictureView& picture;
+  PairView& pair;
   TimingPanel& timing;
   QMainWindow& window;
 };

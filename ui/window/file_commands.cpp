@@ -6,10 +6,11 @@
 #include "ui/model/experiment_controller.h"
 #include "ui/model/exports.h"
 #include "ui/model/opening.h"
-#include "ui/panels/timeline_view.h"
 #include "ui/panels/timing_panel.h"
+#include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
 #include "ui/style/theme.h"
+#include "ui/window/chart_dialog.h"
 #include "ui/window/command_bindings.h"
 #include "ui/window/save_prompt.h"
 
@@ -70,21 +71,25 @@ class FileBinder : Parts {
     saves_only(csv, Command::export_tracks, "-tracks.csv", export_tracks);
     saves_only(csv, Command::export_queries, "-queries.csv", export_queries);
     saves(commands[Command::export_video], "-overlaid.mp4", export_video);
-    for (const auto& [command, writer] : {std::pair{Command::export_selected_timings, &export_timings_in},
-                                          {Command::export_selected_spans, &export_spans_in}}) {
-      saves_only(csv, command, "-range.csv", [*this, write = writer](Workspace&, const QString& path) {
-        if (const auto& times = timing.timeline().state().selection)
-          write(workspace, path, {times->start, times->end});
-      });
-    }
+    saves_only(csv, Command::export_outcome, "-numbers.csv", [*this](Workspace& own, const QString& path) {
+      export_plot(own, path, experiments.outcome().plot);
+    });
     on(Command::export_picture, [*this] {
-      save_picture(QString("-%1.png").arg(workspace.player().shown().index), picture.snapshot());
+      save_picture(QString("-%1.png").arg(workspace.player().shown().index),
+                   pair.isVisible() ? pair.grab().toImage() : picture.snapshot());
     });
     on(Command::export_chart, [*this] {
-      save_picture("-charts.png", timing
-                                      .grab(timing.currentWidget()->rect().translated(
-                                          timing.currentWidget()->mapTo(&timing, QPoint())))
-                                      .toImage());
+      if (timing.currentIndex() == TimingPanel::kNetwork ||
+          (timing.currentIndex() == TimingPanel::kCompare && experiments.outcome().plot.title.empty())) {
+        emit workspace.message(Severity::note, "This tab shows no chart to export.");
+        return;
+      }
+      ask_chart_format(window, [*this](const QString& ending, ChartSize size) {
+        ask_file_to_save(
+            window, "Export this chart", suggest("-chart" + ending), [*this, size](const QString& path) {
+              export_chart(workspace, path, size, std::bind_front(&TimingPanel::paint_chart, &timing));
+            });
+      });
     });
   }
 

@@ -10,11 +10,13 @@
 
 #include "ui/commands/dialogs.h"
 #include "ui/model/opening.h"
+#include "ui/model/plain_message.h"
 #include "ui/panels/findings_panel.h"
 #include "ui/panels/points_panel.h"
 #include "ui/panels/program_panel.h"
 #include "ui/panels/stages_panel.h"
 #include "ui/panels/timing_panel.h"
+#include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
 #include "ui/picture/transport_bar.h"
 #include "ui/style/icons.h"
@@ -32,26 +34,10 @@
 namespace phaselens::ui {
 namespace {
 
-constexpr int kTimingHeight = 228;
+constexpr int kTimingHeight = 240;
 constexpr std::array kOverlayToggles{Command::trails, Command::labels, Command::magnifier};
 
 enum CentrePage : std::uint8_t { kPicture, kStart, kRuns };
-
-// The part with size 0 takes whatever room the others leave.
-QSplitter* split(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
-  constexpr int kPlenty = 300;
-  auto* splitter = new QSplitter(orientation);
-  splitter->setHandleWidth(1);
-  splitter->setChildrenCollapsible(false);
-  QList<int> sizes;
-  for (const auto& [widget, size] : parts) {
-    splitter->addWidget(widget);
-    splitter->setStretchFactor(splitter->count() - 1, size == 0 ? 1 : 0);
-    sizes << (size == 0 ? kPlenty : size);
-  }
-  splitter->setSizes(sizes);
-  return splitter;
-}
 
 }  // namespace
 
@@ -67,7 +53,8 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
                                                    make_recent_files_menu(workspace, *this));
   build_toolbar();
   build_panels();
-  bind_commands({commands_, workspace, save_prompt_, experiments_, *picture_, *timing_, *this});
+  build_docks();
+  bind_commands({commands_, workspace, save_prompt_, experiments_, *picture_, *pair_, *timing_, *this});
   bind_window_commands();
   bind_recovery();
   bind_pretrained_command(commands_, pretrained_, *banner_);
@@ -81,9 +68,9 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
   });
   connect(&workspace.tasks(), &Tasks::changed, this, &MainWindow::arrange);
   connect(&program_, &ProgramController::changed, this, &MainWindow::arrange);
-  arrange();
   connect(&workspace.player(), &Player::playing_changed, this, &MainWindow::show_play_state);
   restore_layout();
+  arrange();
   picture_->setFocus();
 }
 
@@ -91,6 +78,17 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
 MainWindow::~MainWindow() {
   workspace_.tasks().cancel();
   delete centralWidget();
+}
+
+void MainWindow::show_on_screen() {
+  // The frame's size is not known until the window is shown.
+  constexpr QMargins kFrame(4, 40, 4, 4);
+  const QRect room = screen()->availableGeometry();
+  if (const QSize framed = size().grownBy(kFrame); framed.boundedTo(room.size()) != framed) {
+    setGeometry(room.marginsRemoved(kFrame));
+    setWindowState(Qt::WindowMaximized);
+  }
+  show();
 }
 
 void MainWindow::bind_recovery() {
@@ -129,20 +127,21 @@ void MainWindow::arrange() {
                                                                                          : kRuns;
   // With no picture to show, the charts get most of the room.
   if ((page == kRuns) != (centre_->currentIndex() == kRuns)) {
-    if (page == kRuns) timing_height_ = timing_->height();
-    const int height = page == kRuns ? rows_->height() * 3 / 5 : timing_height_;
-    rows_->setSizes({rows_->height() - height, height});
+    QDockWidget& timing = docks_[Command::timing_panel];
+    if (page == kRuns) timing_height_ = isVisible() ? timing.height() : kTimingHeight;
+    resizeDocks({&timing}, {page == kRuns ? height() * 11 / 20 : timing_height_}, Qt::Vertical);
   }
   centre_->setCurrentIndex(page);
   const bool shows_own_work = page == kPicture && !program_.is_open();
-  program_panel_->setVisible(program_.is_open() && page != kStart);
-  stages_->setVisible(shows_own_work);
-  points_->setVisible(shows_own_work || !workspace_.points().points().empty());
+  docks_.set_applies(Command::program_panel, program_.is_open() && page != kStart);
+  docks_.set_applies(Command::stages_panel, shows_own_work);
+  docks_.set_applies(Command::points_panel, shows_own_work || !workspace_.points().points().empty());
   banner_->raise();
 }
 
 void MainWindow::build_toolbar() {
   QToolBar* bar = addToolBar("Tools");
+  bar->setObjectName("tools");
   bar->setMovable(false);
   bar->setIconSize({16, 16});
   const auto add = [&](QAction* action, Qt::ToolButtonStyle style) {
@@ -172,34 +171,48 @@ void MainWindow::build_toolbar() {
 
 void MainWindow::build_panels() {
   picture_ = new PictureView(workspace_);
+  pair_ = new PairView(workspace_, experiments_.pair());
+  auto* views = new QStackedWidget;
+  views->addWidget(picture_);
+  views->addWidget(pair_);
+  connect(&experiments_.pair(), &ResultPair::layout_changed, views, [this, views] {
+    views->setCurrentIndex(experiments_.pair().layout() == PairLayout::closed ? 0 : 1);
+  });
   auto* centre = new QWidget;
   QBoxLayout* layout = lay_out(*centre, QBoxLayout::TopToBottom, {}, 0);
-  layout->addWidget(picture_, 1);
+  layout->addWidget(views, 1);
   layout->addWidget(new TransportBar(workspace_.player(), commands_));
 
   centre_->addWidget(centre);
   centre_->addWidget(make_start_page(commands_, experiments_));
   centre_->addWidget(make_runs_page(workspace_, commands_));
-
-  auto* findings = new FindingsPanel(workspace_.log(), experiments_);
-  stages_ = new StagesPanel(workspace_, experiments_, pretrained_);
-  points_ = new PointsPanel(workspace_, commands_);
-  timing_ = new TimingPanel(workspace_, experiments_);
-  connect(findings, &FindingsPanel::spans_wanted, timing_, &TimingPanel::point_out);
-  side_ = split(Qt::Vertical, {{findings, 180}, {points_, 0}});
-  columns_ = split(Qt::Horizontal, {{stages_, 224}, {centre_, 0}, {side_, 320}});
-  program_panel_ = make_program_panel(program_, commands_);
-  rows_ = split(Qt::Vertical, {{split(Qt::Horizontal, {{program_panel_, 380}, {columns_, 0}}), 0},
-                               {timing_, kTimingHeight}});
-  setCentralWidget(rows_);
+  setCentralWidget(centre_);
 
   auto* status = new StatusLine(workspace_, commands_);
   setStatusBar(status);
   connect(picture_, &PictureView::cursor_moved, status, &StatusLine::show_cursor);
 
   banner_ = new Banner(*centre_);
-  connect(&workspace_, &Workspace::message, banner_, &Banner::show_message);
+  connect(&workspace_, &Workspace::message, banner_, [this](Severity severity, const QString& text) {
+    banner_->show_message(severity, plain_message(text, workspace_.registry()));
+  });
   connect(&workspace_, &Workspace::messages_outdated, banner_, &QWidget::hide);
+}
+
+void MainWindow::build_docks() {
+  constexpr auto kLeft = Qt::LeftDockWidgetArea;
+  constexpr auto kRight = Qt::RightDockWidgetArea;
+  constexpr auto kBottom = Qt::BottomDockWidgetArea;
+  auto* findings = new FindingsPanel(workspace_.log(), experiments_);
+  timing_ = new TimingPanel(workspace_, experiments_, commands_);
+  docks_.add({Command::program_panel, make_program_panel(program_, commands_), kLeft, {380, 400}});
+  docks_.add(
+      {Command::stages_panel, new StagesPanel(workspace_, experiments_, pretrained_), kLeft, {240, 400}});
+  docks_.add({Command::findings_panel, findings, kRight, {320, 210}});
+  docks_.add({Command::points_panel, new PointsPanel(workspace_, commands_), kRight, {320, 220}});
+  docks_.add({Command::timing_panel, timing_, kBottom, {900, kTimingHeight}, timing_->header()});
+  connect(findings, &FindingsPanel::spans_wanted, timing_, &TimingPanel::point_out);
+  connect(timing_, &TimingPanel::wanted, this, [this] { docks_.reveal(Command::timing_panel); });
 }
 
 void MainWindow::bind_window_commands() {
@@ -230,8 +243,7 @@ void MainWindow::restore_layout() {
   const QSettings saved;
   if (!restoreGeometry(saved.value("geometry").toByteArray()))
     resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
-  for (const auto& [name, splitter] : {std::pair{"side", side_}, {"columns", columns_}, {"rows", rows_}})
-    splitter->restoreState(saved.value(name).toByteArray());
+  docks_.restore();
   for (const Command toggle : kOverlayToggles) {
     QAction* action = commands_[toggle];
     if (saved.value(action->iconText().toLower(), action->isChecked()).toBool() != action->isChecked())
@@ -245,9 +257,7 @@ void MainWindow::save_layout() const {
   saved.setValue("geometry", saveGeometry());
   for (const Command toggle : kOverlayToggles)
     saved.setValue(commands_[toggle]->iconText().toLower(), commands_[toggle]->isChecked());
-  if (centre_->currentIndex() != kPicture) return;
-  for (const auto& [name, splitter] : {std::pair{"side", side_}, {"columns", columns_}, {"rows", rows_}})
-    saved.setValue(name, splitter->saveState());
+  docks_.save(centre_->currentIndex() == kPicture);
 }
 
 void MainWindow::set_dark(bool dark) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <QMainWindow>
-#include <QSplitter>
 #include <QStackedWidget>
 
 #include "ui/commands/commands.h"
@@ -9,12 +8,14 @@
 #include "ui/model/experiment_controller.h"
 #include "ui/model/pretrained_controller.h"
 #include "ui/model/program_controller.h"
+#include "ui/window/docks.h"
 #include "ui/window/save_prompt.h"
 
 namespace phaselens::ui {
 
 class Banner;
 class DevicePicker;
+class PairView;
 class PictureView;
 class TimingPanel;
 
@@ -23,6 +24,9 @@ class MainWindow : public QMainWindow {
  public:
   explicit MainWindow(Workspace& workspace);
   ~MainWindow() override;
+
+  // Maximised, if with its frame it would not fit the screen.
+  void show_on_screen();
 
   Autosaver& autosaver() { return autosaver_; }
   ProgramController& program() { return program_; }
@@ -40,6 +44,7 @@ class MainWindow : public QMainWindow {
  private:
   void build_toolbar();
   void build_panels();
+  void build_docks();
   void bind_window_commands();
   void bind_recovery();
   void find_recoverable(bool offers_it);
@@ -60,17 +65,13 @@ class MainWindow : public QMainWindow {
   ProgramController program_{workspace_, experiments_};
   Commands commands_;
   QStackedWidget* centre_ = new QStackedWidget;
-  QSplitter* rows_ = nullptr;
-  QSplitter* columns_ = nullptr;
-  QSplitter* side_ = nullptr;
+  Docks docks_{*this, commands_};
   int timing_height_ = 0;  // beside a picture
-  QWidget* stages_ = nullptr;
-  QWidget* points_ = nullptr;
-  QWidget* program_panel_ = nullptr;
   TimingPanel* timing_ = nullptr;
   Banner* banner_ = nullptr;
   bool wants_start_page_ = false;
   PictureView* picture_ = nullptr;
+  PairView* pair_ = nullptr;
   DevicePicker* device_picker_ = nullptr;
 };
 

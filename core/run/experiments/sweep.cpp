@@ -96,8 +96,9 @@ class Variant {
 
  private:
   static int whole(const std::string& name, double value, int least, int most) {
-    if (value < least || value > most)
-      throw Error(fmt::format("{} cannot be swept to {}. Keep it from {} to {}.", name, value, least, most));
+    if (value < least || value > most || value != std::floor(value))
+      throw Error(fmt::format("{} cannot be swept to {}. Keep it whole, and from {} to {}.", name, value,
+                              least, most));
     return static_cast<int>(value);
   }
 

@@ -24,9 +24,9 @@ TEST(ColorMaps, RunFromEndToEndAndClamp) {
   EXPECT_EQ(map_color(ColorMap::heat, 2), (Rgb{252, 255, 164}));
   EXPECT_EQ(map_color(ColorMap::spectrum, 0), (Rgb{122, 4, 3}));
   EXPECT_EQ(map_color(ColorMap::spectrum, 1), (Rgb{48, 18, 59}));
-  EXPECT_EQ(map_color(ColorMap::diverging, -1), (Rgb{36, 78, 178}));
-  EXPECT_EQ(map_color(ColorMap::diverging, 0.5F), (Rgb{222, 222, 222}));
-  EXPECT_EQ(map_color(ColorMap::diverging, 0.75F), (Rgb{236, 148, 118}));
+  EXPECT_EQ(map_color(ColorMap::diverging, -1), (Rgb{150, 220, 255}));
+  EXPECT_EQ(map_color(ColorMap::diverging, 0.5F), (Rgb{20, 20, 24}));
+  EXPECT_EQ(map_color(ColorMap::diverging, 0.75F), (Rgb{200, 70, 30}));
 }
 
 TEST(Resize, KeepsPixelCentresInPlace) {

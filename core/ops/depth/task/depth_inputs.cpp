@@ -21,7 +21,7 @@ const std::string& sparse_path(const DepthParams& params) {
   if (params.sparse.empty()) {
     throw Error(
         "Depth completion needs measured depth to start from. Choose a depth file, or a folder with one "
-        "for each frame, as Sparse (--sparse).");
+        "for each frame, as Sparse depth (--sparse).");
   }
   return params.sparse;
 }

@@ -23,6 +23,7 @@ struct DepthParams {
         kept_samples(settings.integer("sample")),
         writes_confidence(settings.is("write", "confidence")),
         view(settings.choice<DepthView>("view")),
+        error_range(settings.real("error-range")),
         opacity(settings.real("opacity")) {}
 
   bool is_scored() const { return !truth.empty() || kept_samples > 0; }
@@ -41,6 +42,7 @@ struct DepthParams {
   int kept_samples;  // 0 for all
   bool writes_confidence;
   DepthView view;
+  double error_range;  // in percent
   double opacity;
 };
 

@@ -27,7 +27,8 @@ DepthResults::DepthResults(DepthParams params, TaskContext context, const DepthI
     : params_(std::move(params)), context_(std::move(context)), inputs_(inputs) {
   if (params_.view == DepthView::error && !params_.is_scored())
     throw Error(
-        "The error view needs true depth. Choose it as Truth (--truth), or thin a dense map (--sample).");
+        "The error view needs true depth. Choose it as Truth (--truth), or score against what Keep "
+        "(--sample) leaves out.");
   if (!context_.out.empty()) output_.emplace(params_, context_, inputs_);
 }
 
@@ -81,7 +82,11 @@ FrameResult DepthResults::show(const Frame& frame, const DepthFrame& measured, c
   if (view == DepthView::dense || view == DepthView::cloud)
     show_depth(dense.metres, palette(measured), opacity, result);
   if (view == DepthView::confidence) show_confidence(dense.confidence, opacity, result);
-  if (view == DepthView::error) show_error(dense.metres, measured.truth.metres, opacity, result);
+  if (view == DepthView::error) {
+    show_error(dense.metres, measured.truth.metres, params_.error_range, opacity, result);
+    // Exported tracks keep their column of depth.
+    if (context_.purpose == Purpose::preview) read_out_error(dense.metres, measured.truth.metres, result);
+  }
   if (view != DepthView::sparse) clear_where_missing(result);
   if (view == DepthView::cloud)
     show_cloud(unproject(dense, frame, inputs_.intrinsics(frame.index, frame.size())), frame.size(), result);

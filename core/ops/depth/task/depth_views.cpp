@@ -13,15 +13,14 @@ namespace {
 
 // Dims the picture where there is nothing to show, so that what there is stands out.
 constexpr Rgba kVeil{0, 0, 0, 110};
-constexpr float kLargestError = 0.1F;
 constexpr float kLeastCloudConfidence = 0.55F;
 constexpr double kMostCloudPoints = 500'000;
 
 int to_alpha(double opacity) { return static_cast<int>(std::lround(255 * opacity)); }
 
 template <class ColorAt>
-Image<Rgba> paint(Size size, const ColorAt& color_at) {
-  Image<Rgba> overlay(size);
+auto paint(Size size, const ColorAt& color_at) {
+  Image<decltype(color_at(0, 0))> overlay(size);
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) overlay.view().at(x, y) = color_at(x, y);
   }
@@ -29,18 +28,18 @@ Image<Rgba> paint(Size size, const ColorAt& color_at) {
 }
 
 // A dot for each pixel that has a depth, as large as their spacing allows.
-template <class ColorAt>
-Image<Rgba> paint_dots(const Image<float>& metres, Rgba background, const ColorAt& color_at) {
+template <class Pixel, class ColorAt>
+Image<Pixel> paint_dots(const Image<float>& metres, Pixel background, const ColorAt& color_at) {
   const Size size = metres.size();
   const auto spacing = static_cast<float>(measure_spacing(metres));
   const float radius = std::min({spacing / 3, 1 + spacing / 10, std::max(size.width, size.height) / 150.0F});
   const auto reach = static_cast<int>(radius);
-  Image<Rgba> overlay = paint(size, [&](int, int) { return background; });
+  Image<Pixel> overlay = paint(size, [&](int, int) { return background; });
   for (int pixel = 0; pixel < size.width * size.height; ++pixel) {
     if (metres.pixels()[pixel] == 0) continue;
     const int x = pixel % size.width;
     const int y = pixel / size.width;
-    const Rgba color = color_at(x, y);
+    const Pixel color = color_at(x, y);
     for (int v = std::max(y - reach, 0); v <= std::min(y + reach, size.height - 1); ++v) {
       for (int u = std::max(x - reach, 0); u <= std::min(x + reach, size.width - 1); ++u) {
         if ((u - x) * (u - x) + (v - y) * (v - y) <= radius * radius) overlay.view().at(u, v) = color;
@@ -48,6 +47,10 @@ Image<Rgba> paint_dots(const Image<float>& metres, Rgba background, const ColorA
     }
   }
   return overlay;
+}
+
+float percent_error(ImageView<const float> metres, const Image<float>& truth, int x, int y) {
+  return 100 * (metres.at(x, y) / truth.view().at(x, y) - 1);
 }
 
 }  // namespace
@@ -103,14 +106,28 @@ void show_confidence(ImageView<const float> confidence, double opacity, FrameRes
   result.color_bar = {"Confidence", ColorMap::heat, {"0", "0.25", "0.5", "0.75", "1"}};
 }
 
-void show_error(ImageView<const float> metres, const Image<float>& truth, double opacity,
+void show_error(ImageView<const float> metres, const Image<float>& truth, double range, double opacity,
                 FrameResult& result) {
   const int alpha = to_alpha(opacity);
-  result.overlay = paint_dots(truth, with_alpha({}, alpha * kVeil.a / 255), [&](int x, int y) {
-    const float error = metres.at(x, y) / truth.view().at(x, y) - 1;
-    return with_alpha(map_color(ColorMap::diverging, 0.5F + 0.5F * error / kLargestError), alpha);
+  // The picture is dimmed as much between the dots as under them, or it would outshine small errors.
+  result.overlay = paint_dots(truth, with_alpha({}, alpha), [&](int x, int y) {
+    const float share = percent_error(metres, truth, x, y) / static_cast<float>(range);
+    return with_alpha(map_color(ColorMap::diverging, 0.5F + 0.5F * share), alpha);
   });
-  result.color_bar = {"Error, % of true depth", ColorMap::diverging, {"−10", "−5", "0", "+5", "+10"}};
+  const auto tick = [&](const char* sign, double share) {
+    return fmt::format("{}{:.4g}", sign, share * range);
+  };
+  result.color_bar = {"Error, % of true depth",
+                      ColorMap::diverging,
+                      {tick("−", 1), tick("−", 0.5), "0", tick("+", 0.5), tick("+", 1)}};
+}
+
+void read_out_error(ImageView<const float> metres, const Image<float>& truth, FrameResult& result) {
+  result.readout = paint_dots(truth, NAN, [&](int x, int y) {
+    return metres.at(x, y) > 0 ? percent_error(metres, truth, x, y) : NAN;
+  });
+  result.readout_unit = "% error";
+  result.point_column.clear();
 }
 
 std::vector<PlyPoint> unproject(const DenseDepth& dense, const Frame& frame, const Intrinsics& camera) {

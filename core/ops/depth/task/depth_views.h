@@ -26,8 +26,12 @@ void show_samples(const Image<float>& sparse, const DepthPalette& palette, Frame
 void show_depth(ImageView<const float> metres, const DepthPalette& palette, double opacity,
                 FrameResult& result);
 void show_confidence(ImageView<const float> confidence, double opacity, FrameResult& result);
-void show_error(ImageView<const float> metres, const Image<float>& truth, double opacity,
+// Errors of `range` percent, either way, are the brightest.
+void show_error(ImageView<const float> metres, const Image<float>& truth, double range, double opacity,
                 FrameResult& result);
+
+// Makes the error what is read under the cursor, on each of that view's dots.
+void read_out_error(ImageView<const float> metres, const Image<float>& truth, FrameResult& result);
 
 // A point for each pixel, row by row.
 std::vector<PlyPoint> unproject(const DenseDepth& dense, const Frame& frame, const Intrinsics& camera);
