@@ -171,7 +171,8 @@ std::vector<std::string> parse_class_names(std::string_view dictionary) {
   for (std::size_t at = 0;;) {
     const std::string key = fmt::format("{}: ", names.size());
     at = dictionary.find(key, at);
-    if (at == std::string_view::npos || (at += key.size()) == dictionary.size()) return names;
+    if (at == std::string_view::npos || at + key.size() == dictionary.size()) return names;
+    at += key.size();
     const std::size_t end = dictionary.find(dictionary[at], at + 1);
     if (end == std::string_view::npos) return names;
     names.emplace_back(dictionary.substr(at + 1, end - at - 1));

@@ -17,7 +17,7 @@ namespace {
 constexpr double kLargestShareOfMemory = 0.2;
 constexpr std::size_t kMostNamed = 6;
 
-const std::string& require_npz(const std::string& path) {
+std::string require_npz(const std::string& path) {
   if (output_ending(path, ".npz") != ".npz")
     throw Error(path + ": raw outputs are written as .npz. End the name so.");
   return path;

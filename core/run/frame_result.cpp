@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
+#include <ranges>
 
 #include "core/base/text.h"
 #include "core/base/yuv_rules.h"
@@ -118,8 +119,8 @@ void draw_result(ImageView<Rgb> picture, const FrameResult& result) {
   if (result.overlay.size() == picture.size()) draw_overlay(picture, result.overlay.view());
   for (const Box& box : result.boxes) draw_box(picture, box);
   // The best last, so that it is on top.
-  for (auto box = result.boxes.rbegin(); box != result.boxes.rend(); ++box) {
-    if (!box->label.empty()) draw_caption(picture, *box);
+  for (const Box& box : result.boxes | std::views::reverse) {
+    if (!box.label.empty()) draw_caption(picture, box);
   }
   draw_ranking(picture, result.ranking);
 }

@@ -1,6 +1,7 @@
 #include "ui/picture/detection_painter.h"
 
 #include <QPainter>
+#include <ranges>
 
 #include "ui/style/theme.h"
 
@@ -16,14 +17,14 @@ void paint_detections(QImage& surface, const std::vector<Box>& boxes, const View
   painter.setFont(font);
   const QRectF seen = viewport.picture_in_view() & QRectF(QPointF(), surface.deviceIndependentSize());
   painter.setClipRect(seen);
-  for (auto box = boxes.rbegin(); box != boxes.rend(); ++box) {
-    const QColor color = to_color(box->color);
-    const QRectF area = QRectF(viewport.to_view(QPoint(box->left, box->top)),
-                               viewport.to_view(QPoint(box->right, box->bottom)));
+  for (const Box& box : boxes | std::views::reverse) {
+    const QColor color = to_color(box.color);
+    const QRectF area =
+        QRectF(viewport.to_view(QPoint(box.left, box.top)), viewport.to_view(QPoint(box.right, box.bottom)));
     painter.setPen(QPen(color, kLineWidth, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     painter.drawRect(area);
     if (!with_labels || !area.intersects(seen)) continue;
-    const QString text = to_qt(box->caption());
+    const QString text = to_qt(box.caption());
     QRectF tag(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, painter.fontMetrics().height() + 2);
     tag.moveTo(std::max(std::min(area.left() - kLineWidth / 2, seen.right() - tag.width()), seen.left()),
                std::max(area.top() - tag.height(), seen.top()));

@@ -19,7 +19,7 @@ class Detector {
   static std::optional<BoxOutputs> find_boxes(const ModelFile& model);
 
   // Fails unless it fits.
-  Detector(ModelFile model, const NetworkHost& host, const DetectorParams& params = {});
+  Detector(ModelFile file, const NetworkHost& host, const DetectorParams& params = {});
   Detector(const Detector&) = delete;
   Detector& operator=(const Detector&) = delete;
 
