@@ -65,7 +65,7 @@ void paint_bars(QPainter& painter, QRect area, const Plot& plot) {
   const int line = painter.fontMetrics().height();
   area.adjust(0, paint_legend(painter, area, legend) + 4, 0, -line - 4);
   const double pitch =
-      std::min<double>(line + 34, static_cast<double>(area.height()) / static_cast<double>(totals.size()));
+      std::min<double>(line + 64, static_cast<double>(area.height()) / static_cast<double>(totals.size()));
   const double longest = std::max(1e-9, std::ranges::max(totals));
   const double per_ms = (area.width() - 64) / longest;
   const double foot = area.top() + pitch * static_cast<double>(totals.size());

@@ -28,6 +28,7 @@ SweepControls::SweepControls(Workspace& workspace, ExperimentController& experim
   layout->addWidget(axis_);
   layout->addWidget(values_, 1);
   layout->addWidget(button);
+  layout->addStretch();
   connect(button, &QPushButton::clicked, this, &SweepControls::sweep);
   connect(values_, &QLineEdit::returnPressed, this, &SweepControls::sweep);
   connect(axis_, &QComboBox::currentIndexChanged, this, &SweepControls::show_values);
