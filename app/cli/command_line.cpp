@@ -54,7 +54,8 @@ void add_saved_run_commands(CLI::App& app, SavedRunFlags& flags, bool& passed) {
   CLI::App& outputs = *write.add_option_group("Outputs");
   outputs.add_option("--timings", flags.timings, "A row for each step")->type_name("CSV");
   outputs.add_option("--spans", flags.spans, "A row for each span")->type_name("CSV");
-  outputs.add_option("--tracks", flags.tracks, "A row for each point on each frame")->type_name("CSV");
+  outputs.add_option("--tracks", flags.tracks, "Each point on each frame, as .csv or .npz")
+      ->type_name("FILE");
   outputs.add_option("--trace", flags.trace, "A Chrome trace, which Perfetto opens")->type_name("JSON");
   outputs.add_option("--html", flags.html, "A report on one page")->type_name("FILE");
   outputs.require_option(1, 0);

@@ -19,15 +19,20 @@ CommandRecording::CommandRecording(const std::string& path, std::vector<std::str
   writer_.write_now();
 }
 
-void CommandRecording::start(const Clip& input, const Setup& setup, int repeat) {
+void CommandRecording::start(const Clip& input, const Setup& setup, int repeat, const PointExtras& extras) {
   SavedSetup saved = save_setup(input.info().path, setup);
   saved.frame_seconds = input.frame_seconds();
   saved.add_files(sources_);
   saved.repeat = repeat;
+  saved.truth = extras.truth;
+  saved.scale = extras.scale;
   writer_.set_setup(std::move(saved));
   RecordingWriter::Points points;
   for (const Query& query : setup.queries) points.emplace_back(points.size(), query);
   writer_.set_points(std::move(points));
+  RecordingWriter::Edits edits;
+  for (const TrackEdits& own : extras.edits) edits.emplace_back(edits.size(), own);
+  writer_.set_edits(std::move(edits));
   writer_.begin_run(kRun, kCommandLineRun, false);
   writer_.start([this](const std::string& /*message*/) { has_failed_ = true; });
   follower_ = std::jthread([this](const std::stop_token& stop) {

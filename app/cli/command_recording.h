@@ -8,6 +8,13 @@ namespace phaselens {
 
 inline constexpr const char* kCommandLineRun = "command line";
 
+// What a recording keeps of the points besides their queries and samples.
+struct PointExtras {
+  std::vector<TrackEdits> edits;  // in the order of the queries, or empty
+  SavedTruth truth;
+  LengthScale scale;
+};
+
 // Follows a command's run from another thread, and keeps its recording up to date.
 class CommandRecording {
  public:
@@ -15,7 +22,7 @@ class CommandRecording {
   // recorder must last until the end.
   CommandRecording(const std::string& path, std::vector<std::string> sources, const Recorder& recorder);
 
-  void start(const Clip& input, const Setup& setup, int repeat);
+  void start(const Clip& input, const Setup& setup, int repeat, const PointExtras& extras);
   void add(int query, int frame, const TrackSample& sample);
   void throw_if_failed() {
     if (has_failed_) close_as_fragment();

@@ -105,7 +105,7 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
   };
   const auto prepare = [this](const std::vector<std::string>& files, const std::vector<Pass>& /*passes*/) {
     require_distinct(outputs_, files);
-    if (recording_) recording_->start(*clip_, setup_, flags_.repeat);
+    if (recording_) recording_->start(*clip_, setup_, flags_.repeat, extras_);
   };
   ProgressLine progress(progress_label);
   const auto show_step = [&](std::int64_t done, std::int64_t total) {
@@ -139,7 +139,8 @@ bool PipelineCommand::run(const std::string& progress_label, std::function<void(
   return true;
 }
 
-void PipelineCommand::add_reports(RunOutcome& outcome, const OwnReports& own_reports) const {
+void PipelineCommand::add_reports(RunOutcome& outcome, const OwnReports& own_reports) {
+  for (std::size_t i = 0; i < extras_.edits.size(); ++i) tracks_[i] = extras_.edits[i].apply(tracks_[i]);
   if (own_reports) {
     const std::vector<StageReport> own = own_reports(outcome.frames);
     outcome.reports.insert(outcome.reports.begin(), own.begin(), own.end());
@@ -157,7 +158,7 @@ void PipelineCommand::add_reports(RunOutcome& outcome, const OwnReports& own_rep
 void PipelineCommand::render() {
   ProgressLine line("Rendering");
   const std::vector<const Track*> tracks = pointers_to(tracks_);
-  render_video(runner_, *video_, *clip_, setup_, draw_over_video(setup_.queries, tracks),
+  render_video(runner_, *video_, *clip_, setup_, draw_over_video(setup_.queries, tracks, extras_.edits),
                line.watch(flags_.stop));
 }
 

@@ -55,6 +55,8 @@ class PipelineCommand {
   Recorder& recorder() { return recorder_; }
   Runner& runner() { return runner_; }
   const std::stop_token& stop() const { return flags_.stop; }
+  PointExtras& point_extras() { return extras_; }
+  // With their edits.
   const std::vector<Track>& tracks() const { return tracks_; }
 
   void send_output(const std::string& stage, const std::string& path) { stage_outputs_[stage] = path; }
@@ -69,7 +71,7 @@ class PipelineCommand {
   void finish(const std::string& own_lines = {});
 
  private:
-  void add_reports(RunOutcome& outcome, const OwnReports& own_reports) const;
+  void add_reports(RunOutcome& outcome, const OwnReports& own_reports);
   void render();
 
   Runner& runner_;
@@ -84,6 +86,7 @@ class PipelineCommand {
   std::shared_ptr<const Clip> clip_;
   std::optional<CommandRecording> recording_;
   Setup setup_;
+  PointExtras extras_;
   std::vector<Track> tracks_;
   std::vector<StageReport> reports_;
   std::optional<OverlayVideo> video_;

@@ -2,9 +2,8 @@
 
 #include "app/cli/commands.h"
 #include "core/base/text.h"
-#include "core/formats/file_names.h"
-#include "core/formats/points_csv.h"
 #include "core/formats/text_report.h"
+#include "core/formats/track_files.h"
 #include "core/ops/track/task/accuracy_report.h"
 
 namespace phaselens {
@@ -25,12 +24,13 @@ void run_with_points(PipelineCommand& command, const Settings& settings, const s
                      const std::string& out_path, PointReading reading) {
   const ClipInfo& clip = command.clip();
   std::optional<OutputFile> out;
-  require_ending_suits(out_path, FileFormat::csv);
+  require_track_ending(out_path);
   if (!out_path.empty()) out.emplace(out_path);
   std::vector<NamedTrack> truth;
   if (!truth_path.empty()) {
     const ScopedSpan span(command.recorder(), {Phase::setup, Label(settings.spec().id), "read truth"});
     truth = reported(read_tracks(truth_path, clip, reading));
+    command.point_extras().truth = {truth_path, reading};
   }
   const std::vector<Query>& queries = command.setup().queries;
   const std::vector<Track>& tracks = command.tracks();
@@ -51,11 +51,11 @@ void run_with_points(PipelineCommand& command, const Settings& settings, const s
   if (!command.run("Tracking", {}, report)) return;
   const std::vector<const Track*> results = pointers_to(tracks);
   if (out) {
-    write_tracks_csv(*out, queries, results,
-                     clip.is_live ? TrackColumn()
-                                  : read_under_points(command.runner(), command.input(), command.setup(),
-                                                      results, {command.stop()}),
-                     command.input().frame_seconds());
+    write_tracks(*out, out_path,
+                 {queries, results, command.point_extras().edits, command.input().frame_seconds(),
+                  clip.is_live ? TrackColumn()
+                               : read_under_points(command.runner(), command.input(), command.setup(),
+                                                   results, {command.stop()})});
     out->commit();
   }
   command.finish();

@@ -9,10 +9,10 @@
 #include "core/base/text.h"
 #include "core/formats/file_names.h"
 #include "core/formats/html_report.h"
-#include "core/formats/points_csv.h"
 #include "core/formats/profile_csv.h"
 #include "core/formats/text_report.h"
 #include "core/formats/traces/own_trace.h"
+#include "core/formats/track_files.h"
 #include "core/profile/fragment.h"
 
 namespace phaselens {
@@ -80,8 +80,8 @@ void export_command(const SavedRunFlags& flags) {
   std::vector<std::string> inputs = recording.sources();
   inputs.push_back(flags.file);
   require_distinct(std::array{flags.timings, flags.spans, flags.tracks, flags.trace, flags.html}, inputs);
-  for (const std::string& table : {flags.timings, flags.spans, flags.tracks})
-    require_ending_suits(table, FileFormat::csv);
+  for (const std::string& table : {flags.timings, flags.spans}) require_ending_suits(table, FileFormat::csv);
+  require_track_ending(flags.tracks);
   require_ending_suits(flags.trace, FileFormat::json);
   require_ending_suits(flags.html, FileFormat::html);
   if (!flags.tracks.empty() && recording.queries.empty())
@@ -104,8 +104,9 @@ void export_command(const SavedRunFlags& flags) {
   if (!flags.timings.empty()) write_timings_csv(files.emplace_back(flags.timings), runs, times);
   if (!flags.spans.empty()) write_spans_csv(files.emplace_back(flags.spans), runs, times);
   if (!flags.tracks.empty()) {
-    write_tracks_csv(files.emplace_back(flags.tracks), recording.queries, pointers_to(recording.tracks), {},
-                     recording.setup.frame_seconds);
+    write_tracks(files.emplace_back(flags.tracks), flags.tracks,
+                 {recording.queries, pointers_to(recording.edited_tracks()), recording.edits,
+                  recording.setup.frame_seconds});
   }
   if (!flags.trace.empty()) write_chrome_trace(files.emplace_back(flags.trace), chosen);
   if (!flags.html.empty()) files.emplace_back(flags.html).write(html_report(chosen, recording));
@@ -152,8 +153,10 @@ void rerun_command(Runner& runner, PipelineFlags flags, const RerunFlags& rerun)
   for (const std::string& name : rerun.overridden) pipeline.set(name, flags.settings.text(name));
   flags.settings = pipeline;
   flags.input = restored.input;
-  if (flags.frames.empty())
-    flags.frames = fmt::format("{}:{}", restored.setup.frames.begin, restored.setup.frames.end);
+  if (flags.frames.empty() && restored.setup.frames.count() > 0) {
+    const FrameRange frames = frames_to_track(restored.setup.queries, restored.setup.frames);
+    flags.frames = fmt::format("{}:{}", frames.begin, frames.end);
+  }
   if (!parse_frame_range(flags.frames)) flags.frames.clear();
   if (!rerun.has_repeat) flags.repeat = recording.setup.repeat;
 
@@ -177,6 +180,7 @@ void rerun_command(Runner& runner, PipelineFlags flags, const RerunFlags& rerun)
       throw Error(fmt::format("{}: point {}: {}.", rerun.recording, query.id, problem));
   }
   if (!setup.queries.empty()) {
+    command.point_extras() = {recording.edits, recording.setup.truth, recording.setup.scale};
     run_with_points(command, *with_points, {}, rerun.out);
     return;
   }

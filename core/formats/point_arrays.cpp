@@ -97,16 +97,34 @@ bool holds_tracks(const Shape& shape) {
   return (shape.size() == 3 || (shape.size() == 4 && shape[0] == 1)) && shape.back() == 2;
 }
 
+std::vector<std::string> read_ids(const std::string& path, const NpzFile& archive, const std::string& name) {
+  if (auto texts = archive.texts(name)) return *std::move(texts);
+  std::vector<std::string> ids;
+  for (const float number : Array(path, archive.array(name)).values)
+    ids.push_back(fmt::format("{}", static_cast<double>(number)));
+  return ids;
+}
+
 void take_ids(const std::string& path, const NpzFile& archive, PointTable& table) try {
   const std::optional<std::string> name = archive.find({"ids"});
   if (!name) return;
-  const Array ids(path, archive.array(*name));
+  const std::vector<std::string> ids = read_ids(path, archive, *name);
   for (PointRow& row : table.rows) {
-    if (const std::size_t point = std::stoul(row.id); point < ids.values.size())
-      row.id = fmt::format("{}", static_cast<double>(ids.values[point]));
+    if (const std::size_t point = std::stoul(row.id); point < ids.size()) row.id = ids[point];
   }
 } catch (const Error&) {
-  table.notes.push_back(path + ": its ids are not numbers, so its points are counted from 0.");
+  table.notes.push_back(path + ": its ids are neither numbers nor texts, so its points are counted from 0.");
+}
+
+// An archive that holds a part of a clip says which frames those are.
+void take_frame_numbers(const std::string& path, std::span<const float> numbers, PointTable& table) {
+  for (PointRow& row : table.rows) {
+    const float number = row.frame >= 0 && row.frame < std::ssize(numbers) ? numbers[row.frame] : NAN;
+    if (number != std::floor(number) || std::abs(number) > 1e9F)
+      throw Error(
+          fmt::format("{}: its frame_numbers has no frame for time {}. Save one for each.", path, row.frame));
+    row.frame = static_cast<int>(number);
+  }
 }
 
 }  // namespace
@@ -137,10 +155,16 @@ PointTable read_point_arrays(const std::string& path, bool needs_tracks, int cli
   const std::optional<std::string> flags =
       hidden ? hidden
              : archive.find({"visibility", "visible", "visibles", "pred_visibility", "visibs", "vis"});
+  std::vector<float> frame_numbers;
+  if (const auto numbers = archive.find({"frame_numbers"})) {
+    frame_numbers = Array(path, archive.array(*numbers)).values;
+    clip_frames = static_cast<int>(frame_numbers.size());
+  }
   PointTable table =
       interpret(Array(path, archive.array(*name)), to_lower(*name) == "query_points",
                 flags ? std::optional(Array(path, archive.array(*flags))) : std::nullopt, hidden.has_value());
   take_ids(path, archive, table);
+  if (!frame_numbers.empty()) take_frame_numbers(path, frame_numbers, table);
   return table;
 }
 

@@ -36,13 +36,19 @@ TrackColumn read_under_points(Runner& runner, const Clip& clip, Setup setup,
 
 void render_video(Runner& runner, OverlayVideo& video, const Clip& clip, Setup setup,
                   const std::function<void(ImageView<Rgb>, int)>& on_top, const Progress& progress) {
+  const auto paint = [&](ImageView<Rgb> picture, int frame, const std::vector<FrameResult>& results) {
+    for (const FrameResult& result : results) draw_result(picture, result);
+    if (on_top) on_top(picture, frame);
+  };
+  render_painted_video(runner, video, clip, std::move(setup), paint, progress);
+}
+
+void render_painted_video(Runner& runner, OverlayVideo& video, const Clip& clip, Setup setup,
+                          const FramePainter& paint, const Progress& progress) {
   setup.queries.clear();
   const FrameRange frames = setup.frames;
   const auto add = [&](int frame, const std::vector<FrameResult>& results) {
-    const auto draw = [&](ImageView<Rgb> picture) {
-      for (const FrameResult& result : results) draw_result(picture, result);
-      if (on_top) on_top(picture, frame);
-    };
+    const auto draw = [&](ImageView<Rgb> picture) { paint(picture, frame, results); };
     video.add(frame, draw, progress.stop);
     progress.report(static_cast<double>(frame + 1 - frames.begin) / frames.count());
   };

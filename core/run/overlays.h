@@ -12,7 +12,14 @@ namespace phaselens {
 TrackColumn read_under_points(Runner& runner, const Clip& clip, Setup setup,
                               std::span<const Track* const> samples, const Progress& progress);
 
-// Writes and finishes the video, with the stages' results and then whatever `on_top` draws.
+using FramePainter =
+    std::function<void(ImageView<Rgb> picture, int frame, const std::vector<FrameResult>& results)>;
+
+// Writes and finishes the video, with all that is drawn left to `paint`.
+void render_painted_video(Runner& runner, OverlayVideo& video, const Clip& clip, Setup setup,
+                          const FramePainter& paint, const Progress& progress);
+
+// The same, with the stages' results and then whatever `on_top` draws.
 void render_video(Runner& runner, OverlayVideo& video, const Clip& clip, Setup setup,
                   const std::function<void(ImageView<Rgb> picture, int frame)>& on_top,
                   const Progress& progress);

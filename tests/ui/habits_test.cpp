@@ -56,6 +56,7 @@ TEST_F(Window, PanelsCloseComeBackWhenNeededAndAreReset) {
   const QSize usual = picture_.size();
   click(*timing.findChild<QWidget*>("close"), {6, 6});
   press("Alt+1");
+  press("Alt+5");
   open(video_);
   EXPECT_FALSE(timing.isVisible());
   EXPECT_FALSE(find<QWidget>("stages-dock").isVisible());

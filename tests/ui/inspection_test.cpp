@@ -7,6 +7,7 @@
 #include "core/ops/track/task/track_drawing.h"
 #include "tests/support/expect_error.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/panels/track_plot.h"
 #include "ui/style/theme.h"
 
 namespace phaselens::test {
@@ -71,7 +72,7 @@ TEST_F(Inspection, AGridCoversTheBoxThatWasDragged) {
   EXPECT_NEAR(points()[3].query.at.y, 130, 1);
 }
 
-TEST_F(Inspection, DraggingOnAnotherFrameCorrectsTheTrackFromThere) {
+TEST_F(Inspection, DraggingOnAnotherFrameCorrectsTheTrackBothWays) {
   click(on_screen(100, 100));
   press("Shift+Right");
   settle();
@@ -79,7 +80,8 @@ TEST_F(Inspection, DraggingOnAnotherFrameCorrectsTheTrackFromThere) {
   drag(on_screen(before.at(10)->x, before.at(10)->y), on_screen(200, 60));
   settle();
   ASSERT_EQ(points().at(0).query.corrections.size(), 1U);
-  EXPECT_EQ(*points()[0].track.at(9), *before.at(9));
+  EXPECT_EQ(*points()[0].track.at(0), *before.at(0));
+  EXPECT_NEAR(points()[0].track.at(5)->x - before.at(5)->x, (200 - before.at(10)->x) / 2, 1);
   EXPECT_NEAR(points()[0].track.at(29)->x, texture_.moved(points()[0].query.corrections[0], 29).x, 0.5);
   press("Shift+Del");
   settle();
@@ -91,10 +93,11 @@ TEST_F(Inspection, ASelectedPointIsPlottedAndAKeyFindsItsLoss) {
   click(on_screen(300, 100));
   settle();
   press("Ctrl+Shift+A");
-  EXPECT_FALSE(find<QWidget>("track-plot").isVisible());
+  const auto& plot = find<ui::TrackPlot>("track-plot");
+  EXPECT_TRUE(plot.graphs().empty());
   auto& table = find<QTableView>("points");
   click(*table.viewport(), table.visualRect(table.model()->index(1, 0)).center());
-  EXPECT_TRUE(find<QWidget>("track-plot").isVisible());
+  EXPECT_EQ(plot.graphs().at(0).curves.at(0).value_at(0), points()[1].query.at.x);
   press("N");
   const int frame = workspace_.player().playhead();
   EXPECT_TRUE(frame > 0 && frame <= 15) << frame;

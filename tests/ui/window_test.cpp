@@ -46,8 +46,9 @@ TEST_F(Window, AClickOnAZoomedPannedPictureIsTrackedChartedAndExported) {
   EXPECT_EQ(at.frame, 10);
   EXPECT_NEAR(at.x, expected.x(), 1e-3);
   EXPECT_NEAR(at.y, expected.y(), 1e-3);
-  EXPECT_EQ(under_target,
-            workspace_.player().shown().image.pixelColor(static_cast<int>(at.x), static_cast<int>(at.y)));
+  const QPointF sampled = picture_.viewport().to_picture(QPointF(target) + QPointF(0.5, 0.5));
+  EXPECT_EQ(under_target, workspace_.player().shown().image.pixelColor(static_cast<int>(sampled.x()),
+                                                                       static_cast<int>(sampled.y())));
   EXPECT_EQ(picture_.grab().toImage().pixelColor(target), ui::to_color(points()[0].color));
   EXPECT_EQ(chart.plotted_steps(), kFrames + 1);
   EXPECT_GT(count_pixels(chart, ui::phase_color(Phase::kernel)), 20);

@@ -5,6 +5,7 @@
 #include <QInputDialog>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QSettings>
 
 #include "ui/style/widgets.h"
@@ -90,7 +91,12 @@ void show_text(QWidget& parent, const QString& title, const QString& rich_text) 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
   QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::close);
   QBoxLayout* layout = lay_out(*dialog, QBoxLayout::TopToBottom, {18, 16, 18, 12}, 12);
-  layout->addWidget(new QLabel(rich_text));
+  auto* text = new QLabel(rich_text);
+  auto* scroller = new QScrollArea;
+  scroller->setFrameShape(QFrame::NoFrame);
+  scroller->setWidget(text);
+  scroller->setMinimumSize((text->sizeHint() + QSize(16, 0)).boundedTo(parent.size() * 0.85));
+  layout->addWidget(scroller);
   layout->addWidget(buttons);
   dialog->open();
 }

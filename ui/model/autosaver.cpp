@@ -49,6 +49,13 @@ void Autosaver::follow_work() {
   };
   connect(&workspace_, &Workspace::stages_changed, this, save_setup);
   connect(&workspace_, &Workspace::sources_changed, this, save_setup);
+  const auto save_and_note = [this, save_setup] {
+    save_setup();
+    update_modified();
+  };
+  connect(&workspace_, &Workspace::reference_changed, this, save_and_note);
+  connect(&workspace_.player(), &Player::range_changed, this, save_and_note);
+  connect(&workspace_.points(), &PointSet::scale_changed, this, save_and_note);
   connect(&workspace_.points(), &PointSet::revised, this, [this] {
     if (RecordingWriter* writer = files_.writer()) save_points(*writer);
   });
@@ -82,6 +89,7 @@ void Autosaver::on_closing(Contents& next) {
     return;
   // The same file goes on being kept, with any point that came while it was being read.
   path_ = kept_in;
+  next.origin.edits = workspace_.points().edits();
   if (std::vector<Query> queries = workspace_.points().queries(); queries != next.origin.queries) {
     next.origin.queries = std::move(queries);
     next.origin.tracks.clear();
@@ -94,6 +102,10 @@ void Autosaver::on_opened() {
   is_recovered_ = is_private_path(QString::fromStdString(origin.path));
   can_save_in_origin_ = !origin.fingerprint.empty() && !is_recovered_;
   opened_queries_ = workspace_.points().queries();
+  opened_edits_ = workspace_.points().edits();
+  opened_scale_ = workspace_.points().scale();
+  opened_range_ = workspace_.player().range();
+  opened_truth_ = workspace_.reference().path;
   opened_stages_ = workspace_.stages();
   if (is_recovered_) files_.take_over(QString::fromStdString(origin.path));
   begin();
@@ -111,7 +123,13 @@ void Autosaver::discard() { let_go(Fate::discarded); }
 bool Autosaver::differs_from_opened() const {
   // A clip's settings stay for the next one, and so are not lost with it.
   const bool is_recording = !workspace_.origin().fingerprint.empty();
-  return !std::ranges::equal(workspace_.points().points(), opened_queries_, {}, &PointSet::Point::query) ||
+  const bool has_other_setup =
+      (workspace_.player().range() != opened_range_ && !workspace_.player().is_live()) ||
+      workspace_.reference().path != opened_truth_;
+  const PointSet& points = workspace_.points();
+  return !std::ranges::equal(points.points(), opened_queries_, {}, &PointSet::Point::query) ||
+         !std::ranges::equal(points.points(), opened_edits_, {}, &PointSet::Point::edits) ||
+         points.scale() != opened_scale_ || (is_recording && has_other_setup) ||
          !std::ranges::equal(workspace_.stages(), opened_stages_,
                              is_recording ? runs_the_same : has_same_strokes);
 }
@@ -159,9 +177,13 @@ void Autosaver::begin(const std::string& fingerprint) {
 
 void Autosaver::save_points(RecordingWriter& writer) {
   RecordingWriter::Points points;
-  for (const PointSet::Point& point : workspace_.points().points())
+  RecordingWriter::Edits edits;
+  for (const PointSet::Point& point : workspace_.points().points()) {
     points.emplace_back(point.revision, point.query);
+    edits.emplace_back(point.revision, point.edits);
+  }
   writer.set_points(std::move(points));
+  writer.set_edits(std::move(edits));
 }
 
 void Autosaver::save_everything(RecordingWriter& writer) {
@@ -169,9 +191,9 @@ void Autosaver::save_everything(RecordingWriter& writer) {
   save_points(writer);
   std::vector<KeyedSample> samples;
   for (const PointSet::Point& point : workspace_.points().points()) {
-    for (int frame = point.track.frames().begin; frame < point.track.frames().end; ++frame) {
-      if (const TrackSample* sample = point.track.at(frame))
-        samples.push_back({point.revision, frame, *sample});
+    const Track& track = point.tracked();
+    for (int frame = track.frames().begin; frame < track.frames().end; ++frame) {
+      if (const TrackSample* sample = track.at(frame)) samples.push_back({point.revision, frame, *sample});
     }
   }
   writer.add_samples(std::move(samples));

@@ -24,7 +24,7 @@ class Autosaver : public QObject {
   // Calls back once all the work so far is on disk, or has failed to get there.
   void write_then(const std::function<void()>& then);
 
-  // Whether closing the work would lose what the user did: points, strokes, or a recording's settings.
+  // Whether closing the work would lose what the user did: points, scale, strokes, or a recording's settings.
   bool is_modified() const { return is_modified_; }
   // The user gives that up, and the work is about to be closed.
   void discard();
@@ -55,6 +55,10 @@ class Autosaver : public QObject {
   bool can_save_in_origin_ = false;
   bool has_used_a_name_ = false;
   std::vector<Query> opened_queries_;
+  std::vector<TrackEdits> opened_edits_;
+  LengthScale opened_scale_;
+  FrameRange opened_range_;
+  QString opened_truth_;
   std::vector<StageChoice> opened_stages_;
   WorkFiles files_;
 };

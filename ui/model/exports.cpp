@@ -8,8 +8,7 @@
 #include "core/formats/plot_csv.h"
 #include "core/formats/points_csv.h"
 #include "core/formats/traces/own_trace.h"
-#include "core/ops/track/task/track_drawing.h"
-#include "core/run/overlays.h"
+#include "core/formats/track_files.h"
 
 namespace phaselens::ui {
 namespace {
@@ -93,18 +92,27 @@ void export_shown(Workspace& workspace, const QString& path, std::function<void(
 struct TrackCopies {
   std::vector<Query> queries;
   std::vector<Track> tracks;
+  std::vector<TrackEdits> edits;
   QString caveat;
 };
 
+QString caveat_on_tracks(Workspace& workspace) {
+  const bool is_whole = workspace.player().is_live() ||
+                        std::ranges::all_of(workspace.points().points(), &PointSet::Point::is_complete);
+  return is_whole ? "" : "Some tracks are unfinished: run them, then export again.";
+}
+
+// From the in frame to the out frame.
 std::shared_ptr<const TrackCopies> copy_tracks(Workspace& workspace) {
   const PointSet& points = workspace.points();
   auto copies = std::make_shared<TrackCopies>();
   copies->queries = points.queries();
-  for (const PointSet::Point& point : points.points()) {
-    copies->tracks.push_back(point.track);
-    if (!point.is_complete && !workspace.player().is_live())
-      copies->caveat = "Some tracks are unfinished: run them, then export again.";
-  }
+  copies->edits = points.edits();
+  copies->caveat = caveat_on_tracks(workspace);
+  const FrameRange frames =
+      workspace.player().has_range() ? workspace.player().range() : TrackEdits::kEveryFrame;
+  for (const PointSet::Point& point : points.points())
+    copies->tracks.push_back(point.edits.apply(point.tracked(), frames));
   return copies;
 }
 
@@ -157,8 +165,9 @@ void export_plot(Workspace& workspace, const QString& path, const Plot& plot) {
 void export_output(Workspace& workspace, const QString& path, const Operator& kind,
                    const OutputFormat& format) {
   Setup setup = workspace.setup().leading_to(kind.spec.id);
-  if (!format.is_of_every_frame)
-    setup.frames = {workspace.player().playhead(), workspace.player().playhead() + 1};
+  const Player& player = workspace.player();
+  setup.frames =
+      format.is_of_every_frame ? player.range() : FrameRange{player.playhead(), player.playhead() + 1};
   start_export(workspace, path, {},
                [setup, &kind, &format, &runner = workspace.runner(), clip = workspace.clip()](
                    const std::string& file, const Progress& progress) {
@@ -182,13 +191,21 @@ void export_tracks(Workspace& workspace, const QString& path) {
       workspace, path, copies->caveat,
       [copies, clip, &runner = workspace.runner(), setup = workspace.setup(),
        seconds = workspace.saved_setup().frame_seconds](const std::string& name, const Progress& progress) {
+        require_track_ending(name);
         OutputFile file(name);
         const std::vector<const Track*> tracks = pointers_to(copies->tracks);
         const TrackColumn column =
             clip ? read_under_points(runner, *clip, setup, tracks, progress) : TrackColumn();
-        write_tracks_csv(file, copies->queries, tracks, column, seconds);
+        write_tracks(file, name, {copies->queries, tracks, copies->edits, seconds, column});
         file.commit();
       });
+}
+
+void export_measurements(Workspace& workspace, const QString& path) {
+  const auto copies = copy_tracks(workspace);
+  export_file(workspace, path, copies->caveat, [copies, gauge = workspace.gauge()](OutputFile& file) {
+    write_measurements_csv(file, {copies->queries, pointers_to(copies->tracks)}, gauge);
+  });
 }
 
 void export_queries(Workspace& workspace, const QString& path) {
@@ -199,15 +216,14 @@ void export_queries(Workspace& workspace, const QString& path) {
               [queries](OutputFile& file) { write_queries_csv(file, queries); });
 }
 
-void export_video(Workspace& workspace, const QString& path) {
-  const auto copies = workspace.can_edit_points() ? copy_tracks(workspace) : std::make_shared<TrackCopies>();
-  start_export(workspace, path, copies->caveat,
-               [copies, clip = workspace.clip(), &runner = workspace.runner(), setup = workspace.setup()](
+void export_video(Workspace& workspace, const QString& path, const FramePainter& paint) {
+  Setup setup = workspace.setup();
+  setup.frames = workspace.player().range();
+  start_export(workspace, path, workspace.can_edit_points() ? caveat_on_tracks(workspace) : QString(),
+               [paint, setup, clip = workspace.clip(), &runner = workspace.runner()](
                    const std::string& file, const Progress& progress) {
                  OverlayVideo video(file, *clip);
-                 const std::vector<const Track*> tracks = pointers_to(copies->tracks);
-                 render_video(runner, video, *clip, setup, draw_over_video(copies->queries, tracks),
-                              progress);
+                 render_painted_video(runner, video, *clip, setup, paint, progress);
                });
 }
 

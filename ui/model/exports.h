@@ -3,6 +3,7 @@
 #include <QImage>
 
 #include "core/formats/profile_csv.h"
+#include "core/run/overlays.h"
 #include "ui/model/workspace.h"
 
 namespace phaselens::ui {
@@ -23,9 +24,11 @@ void export_plot(Workspace& workspace, const QString& path, const Plot& plot);
 void export_output(Workspace& workspace, const QString& path, const Operator& kind,
                    const OutputFormat& format);
 
+// As CSV or .npz, by the name's ending.
 void export_tracks(Workspace& workspace, const QString& path);
+void export_measurements(Workspace& workspace, const QString& path);
 void export_queries(Workspace& workspace, const QString& path);
-void export_video(Workspace& workspace, const QString& path);
+void export_video(Workspace& workspace, const QString& path, const FramePainter& paint);
 void export_picture(Workspace& workspace, const QString& path, const QImage& picture);
 void export_bytes(Workspace& workspace, const QString& path, const QByteArray& bytes);
 

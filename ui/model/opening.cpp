@@ -88,6 +88,7 @@ Contents read_saved(const std::string& path, const std::string& moved_input, con
       recording.warnings.emplace_back(error.what());
     }
   }
+  if (contents.clip) contents.reference = restore_reference(recording, contents.clip->info());
   contents.origin = std::move(recording);
   return contents;
 }

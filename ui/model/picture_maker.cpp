@@ -19,6 +19,8 @@ class ReadingSource final : public FrameSource {
   const PictureMaker::Read& read_;
 };
 
+}  // namespace
+
 Layer to_layer(FrameResult result) {
   const ImageView<const Rgba> pixels = result.overlay.view();
   const QImage overlay = QImage(reinterpret_cast<const uchar*>(pixels.data), pixels.width, pixels.height,
@@ -28,8 +30,6 @@ Layer to_layer(FrameResult result) {
   result.output = {};
   return {std::make_shared<const FrameResult>(std::move(result)), overlay};
 }
-
-}  // namespace
 
 QString Layer::reading_at(QPointF in_picture) const {
   const auto value =

@@ -16,6 +16,8 @@ struct Layer {
   QString reading_at(QPointF in_picture) const;
 };
 
+Layer to_layer(FrameResult result);
+
 struct ShownFrame {
   QImage image;
   int index = 0;

@@ -1,6 +1,7 @@
 #include "ui/model/player.h"
 
 #include "core/base/error.h"
+#include "core/base/track_edits.h"
 #include "core/pipeline/frame_cache.h"
 
 namespace phaselens::ui {
@@ -37,6 +38,7 @@ void Player::set_clip(std::shared_ptr<const Clip> clip, int frames_without_clip)
   set_playing(false);
   frames_without_clip_ = frames_without_clip;
   clip_ = std::move(clip);
+  range_.reset();
   viewer_ = !clip_ || is_live() ? nullptr : std::make_shared<Viewer>(clip_);
   live_frame_.reset();
   playhead_ = 0;
@@ -77,6 +79,24 @@ void Player::show_live(const Frame& frame) {
   move_playhead(frame.index);
 }
 
+std::optional<double> Player::seconds_at(int frame) const {
+  return clip_ && clip_->info().all_frames().contains(frame) ? std::optional(clip_->seconds_at(frame))
+                                                             : std::nullopt;
+}
+
+void Player::set_range(FrameRange range) {
+  const FrameRange all{0, frames()};
+  range = overlap(range, all);
+  const auto wanted = range.count() == 0 || range == all || is_live() ? std::nullopt : std::optional(range);
+  if (std::exchange(range_, wanted) != wanted) emit range_changed();
+}
+
+void Player::set_speed(double speed) {
+  if (speed == speed_) return;
+  speed_ = speed;
+  if (is_playing_ && !is_live()) restart_clock();
+}
+
 void Player::seek(int frame) {
   if (frames() == 0 || is_live() || is_previewing_) return;
   frame = std::clamp(frame, 0, frames() - 1);
@@ -88,6 +108,7 @@ void Player::seek(int frame) {
 void Player::set_playing(bool playing) {
   playing = playing && clip_ && (frames() > 1 || is_live()) && !is_previewing_;
   if (playing == is_playing_) return;
+  if (playing && !range().contains(playhead_)) seek(range().begin);
   is_playing_ = playing;
   playing && !is_live() ? ticker_.start() : ticker_.stop();
   emit playing_changed();
@@ -101,13 +122,16 @@ void Player::restart_clock() {
 }
 
 void Player::tick() {
-  const double now = clock_origin_seconds_ + static_cast<double>(clock_.nsecsElapsed()) / 1e9;
+  const double now = clock_origin_seconds_ + speed_ * static_cast<double>(clock_.nsecsElapsed()) / 1e9;
+  const FrameRange played = range();
   int due = playhead_;
-  while (due + 1 < frames() && clip_->seconds_at(due + 1) <= now) ++due;
-  if (due != playhead_) {
+  while (due + 1 < played.end && clip_->seconds_at(due + 1) <= now) ++due;
+  const bool is_through = due == playhead_ && due == played.end - 1 &&
+                          now >= clip_->seconds_at(due) + 1 / clip_->info().frames_per_second;
+  if (is_through || !played.contains(due)) {
+    seek(played.begin);
+  } else if (due != playhead_) {
     move_playhead(due);
-  } else if (due == frames() - 1 && now >= clip_->seconds_at(due) + 1 / clip_->info().frames_per_second) {
-    seek(0);
   }
 }
 

@@ -39,6 +39,17 @@ class Player : public QObject {
   const std::optional<Frame>& live_frame() const { return live_frame_; }
   bool is_previewing() const { return is_previewing_; }
 
+  // From the in frame to the out frame. It limits tracking, playback and exports, but not seeking.
+  FrameRange range() const { return range_.value_or(FrameRange{0, frames()}); }
+  bool has_range() const { return range_.has_value(); }
+  // Of playback, where 1 is the clip's own pace.
+  double speed() const { return speed_; }
+  // From the first frame, by the frame's own timestamp. Nothing without a clip.
+  std::optional<double> seconds_at(int frame) const;
+
+  // One with none of the clip's frames stands for all of them.
+  void set_range(FrameRange range);
+  void set_speed(double speed);
   void seek(int frame);
   void set_playing(bool playing);
 
@@ -46,6 +57,7 @@ class Player : public QObject {
   void playhead_moved();
   void picture_changed();
   void playing_changed();
+  void range_changed();
   // Playback went on from somewhere else: it started, looped, or was moved.
   void jumped();
   void failed(const QString& message);
@@ -67,6 +79,8 @@ class Player : public QObject {
   std::shared_ptr<Viewer> viewer_;
   int generation_ = 0;  // pictures asked for before the clip changed are dropped
   int playhead_ = 0;
+  std::optional<FrameRange> range_;
+  double speed_ = 1;
   bool is_playing_ = false;
   bool is_previewing_ = false;
   std::optional<Frame> live_frame_;

@@ -12,23 +12,36 @@ QString edit_title(const char* verb, std::size_t count) {
   return QString::fromStdString(verb + (' ' + counted(static_cast<std::int64_t>(count), "point")));
 }
 
-}  // namespace
-
-class PointSet::Edit final : public QUndoCommand {
+// A step that is its own undoing: it swaps what is for what was.
+class Swap final : public QUndoCommand {
  public:
-  Edit(PointSet& points, const QString& title, Changes changes)
-      : QUndoCommand(title), points_(points), changes_(std::move(changes)) {}
+  Swap(const QString& title, std::function<void()> swap) : QUndoCommand(title), swap_(std::move(swap)) {}
 
-  void redo() override {
-    changes_ = points_.apply(changes_);
-    points_.announce_edit();
-  }
-  void undo() override { redo(); }
+  void redo() override { swap_(); }
+  void undo() override { swap_(); }
 
  private:
-  PointSet& points_;
-  Changes changes_;
+  std::function<void()> swap_;
 };
+
+void lay_edits_over(PointSet::Point& point, Track tracked) {
+  point.color = point.edits.color.value_or(point_color(point.query.id));
+  point.unedited.reset();
+  if (point.edits.changes_samples()) {
+    point.track = point.edits.apply(point.unedited.emplace(std::move(tracked)));
+  } else {
+    point.track = std::move(tracked);
+  }
+}
+
+bool covers(const Track& track, FrameRange frames) {
+  for (int frame = frames.begin; frame < frames.end; ++frame) {
+    if (track.at(frame) == nullptr) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 std::vector<Query> PointSet::queries() const {
   std::vector<Query> queries;
@@ -37,23 +50,34 @@ std::vector<Query> PointSet::queries() const {
   return queries;
 }
 
-void PointSet::reset(FrameRange frames, std::vector<Query> queries, std::span<const Track> tracks) {
+std::vector<TrackEdits> PointSet::edits() const {
+  std::vector<TrackEdits> edits(points_.size());
+  std::ranges::transform(points_, edits.begin(), &Point::edits);
+  return edits;
+}
+
+void PointSet::reset(FrameRange frames, std::vector<Query> queries, std::span<const Track> tracks,
+                     std::span<const TrackEdits> edits, LengthScale scale) {
   frames_ = frames;
   next_number_ = 0;
+  scale_ = std::move(scale);
   history_.clear();
   points_.clear();
-  Changes changes;
-  for (Query& query : queries) changes[++last_serial_] = std::move(query);
-  apply(changes);
-  for (std::size_t i = 0; i < tracks.size(); ++i) {
-    points_[i].is_complete = true;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    Point& point = points_.emplace_back(
+        make_point(++last_serial_, {std::move(queries[i]), i < edits.size() ? edits[i] : TrackEdits()}));
+    if (i >= tracks.size()) continue;
+    Track tracked = point.tracked();
     for (int frame = frames.begin; frame < frames.end; ++frame) {
-      const TrackSample* sample = tracks[i].at(frame);
-      if (sample != nullptr) points_[i].track.set(frame, *sample);
-      points_[i].is_complete = points_[i].is_complete && sample != nullptr;
+      if (const TrackSample* sample = tracks[i].at(frame)) tracked.set(frame, *sample);
     }
+    point.is_complete = covers(tracks[i], frames);
+    lay_edits_over(point, std::move(tracked));
   }
-  announce_edit();
+  index_revisions();
+  announce(Reach::rows);
+  select_stretch({});
+  emit scale_changed();
 }
 
 void PointSet::add(std::vector<Query> queries) {
@@ -66,15 +90,31 @@ void PointSet::add(std::vector<Query> queries) {
     for (int copy = 2; query.id.empty() || !taken.insert(query.id).second; ++copy) {
       query.id = wanted.empty() ? std::to_string(next_number_++) : wanted + " (" + std::to_string(copy) + ')';
     }
-    changes[++last_serial_] = std::move(query);
+    changes[++last_serial_] = Entry{std::move(query)};
   }
   push(edit_title("Add", queries.size()), std::move(changes));
 }
 
+// Where the user puts a point, it is visible.
 void PointSet::place(int index, const Anchor& anchor) {
-  Query query = points_.at(index).query;
-  query.place(anchor);
-  push(anchor.frame == query.at.frame ? "Move point" : "Correct track", {{points_[index].key, query}});
+  const bool is_query = anchor.frame == points_.at(index).query.at.frame;
+  change(is_query ? "Move point" : "Correct track", std::array{index}, [&](Entry& entry) {
+    const FrameRange frame{anchor.frame, anchor.frame + 1};
+    entry.query.place(anchor);
+    entry.edits.mark(frame, std::nullopt);
+    entry.edits.extent = hull(entry.edits.extent, frame);
+  });
+}
+
+void PointSet::change(const QString& title, std::span<const int> indices, const Change& how) {
+  Changes changes;
+  for (const int index : indices) {
+    const Entry before{points_.at(index).query, points_[index].edits};
+    Entry after = before;
+    how(after);
+    if (after != before) changes[points_[index].key] = std::move(after);
+  }
+  push(title, std::move(changes));
 }
 
 void PointSet::remove_selected() {
@@ -89,55 +129,76 @@ void PointSet::remove_all() {
   push("Remove all points", std::move(changes));
 }
 
-void PointSet::drop_corrections_of_selected() {
-  Changes changes;
-  for (const Point& point : points_) {
-    if (point.is_selected && !point.query.corrections.empty())
-      changes[point.key] = Query{point.query.id, point.query.at};
-  }
-  push("Remove corrections", std::move(changes));
+void PointSet::set_scale(LengthScale scale) {
+  if (scale == scale_) return;
+  history_.push(new Swap("Set scale", [this, other = std::move(scale)]() mutable {
+    std::swap(scale_, other);
+    emit scale_changed();
+  }));
 }
 
 void PointSet::push(const QString& title, Changes changes) {
-  if (!changes.empty()) history_.push(new Edit(*this, title, std::move(changes)));
+  if (changes.empty()) return;
+  history_.push(new Swap(title, [this, other = std::move(changes)]() mutable { announce(apply(other)); }));
 }
 
-PointSet::Changes PointSet::apply(const Changes& changes) {
-  Changes inverse;
-  std::vector<Point> kept;
-  for (Point& point : points_) {
-    if (changes.contains(point.key)) {
-      inverse[point.key] = std::move(point.query);
+PointSet::Reach PointSet::apply(Changes& changes) {
+  Reach reach = Reach::edits;
+  std::vector<Point> added;
+  std::unordered_set<std::uint64_t> removed;
+  for (auto& [key, entry] : changes) {
+    const auto point = std::ranges::lower_bound(points_, key, {}, &Point::key);
+    if (point == points_.end() || point->key != key) {
+      added.push_back(make_point(key, *std::exchange(entry, std::nullopt)));
+      continue;
+    }
+    std::optional<Entry> next = std::exchange(entry, Entry{point->query, point->edits});
+    if (!next) {
+      removed.insert(key);
+    } else if (next->query.at == point->query.at && next->query.corrections == point->query.corrections) {
+      point->query = std::move(next->query);
+      point->edits = std::move(next->edits);
+      lay_edits_over(*point, point->tracked());
     } else {
-      point.is_selected = false;
-      kept.push_back(std::move(point));
+      const bool is_selected = point->is_selected;
+      *point = make_point(key, *std::move(next));
+      point->is_selected = is_selected;
+      reach = Reach::anchors;
     }
   }
-  for (const auto& [key, query] : changes) {
-    inverse.try_emplace(key);
-    if (!query) continue;
-    kept.push_back(make_point(key, *query));
-    kept.back().is_selected = changes.size() == 1;
+  if (!added.empty() || !removed.empty()) {
+    reach = Reach::rows;
+    std::erase_if(points_, [&](const Point& point) { return removed.contains(point.key); });
+    std::ranges::move(added, std::back_inserter(points_));
+    std::ranges::sort(points_, {}, &Point::key);
   }
-  std::ranges::sort(kept, {}, &Point::key);
-  points_ = std::move(kept);
+  // The selection shows what has changed, unless that is within it already.
+  const auto is_changed = [&](const Point& point) { return changes.contains(point.key); };
+  const auto is_unnoticed = [&](const Point& point) { return is_changed(point) && !point.is_selected; };
+  if (reach == Reach::rows || std::ranges::any_of(points_, is_unnoticed)) {
+    for (Point& point : points_)
+      point.is_selected = is_changed(point) && (changes.size() == 1 || reach != Reach::rows);
+  }
   index_revisions();
-  return inverse;
+  return reach;
 }
 
-void PointSet::announce_edit() {
+void PointSet::announce(Reach reach) {
   emit revised();
-  emit rearranged();
+  if (reach == Reach::rows) emit rearranged();
   emit selection_changed();
   emit tracks_changed();
+  if (reach != Reach::edits) emit anchors_changed();
   emit edited();
 }
 
 // Until its run delivers, a point shows where the user put it.
-PointSet::Point PointSet::make_point(std::uint64_t key, const Query& query) {
-  Point point{key, ++last_serial_, query, point_color(query.id), Track(frames_)};
-  for (const Anchor& anchor : query.corrections) point.track.set(anchor.frame, {anchor.x, anchor.y, 1, 1});
-  point.track.set(query.at.frame, {query.at.x, query.at.y, 1, 1});
+PointSet::Point PointSet::make_point(std::uint64_t key, Entry entry) {
+  Track tracked(frames_);
+  for (const Anchor& anchor : anchors_of(entry.query)) tracked.set(anchor.frame, {anchor.x, anchor.y, 1, 1});
+  Point point{key, ++last_serial_, std::move(entry.query), {}, {}};
+  point.edits = std::move(entry.edits);
+  lay_edits_over(point, std::move(tracked));
   return point;
 }
 
@@ -166,11 +227,27 @@ const PointSet::Point* PointSet::focus() const {
   return first != points_.end() ? &*first : nullptr;
 }
 
+void PointSet::select_stretch(FrameRange frames) {
+  if (std::exchange(stretch_, frames) != frames) emit stretch_changed();
+}
+
+void PointSet::invalidate(Point& point) {
+  point.revision = ++last_serial_;
+  point.is_outdated = true;
+  point.is_complete = false;
+}
+
 void PointSet::invalidate_tracks() {
+  for (Point& point : points_) invalidate(point);
+  index_revisions();
+  emit revised();
+}
+
+void PointSet::set_range(FrameRange range) {
   for (Point& point : points_) {
-    point.revision = ++last_serial_;
-    point.is_outdated = true;
-    point.is_complete = false;
+    const bool is_covered = !point.is_outdated && covers(point.tracked(), range);
+    if (point.is_complete && !is_covered) invalidate(point);
+    point.is_complete = is_covered;
   }
   index_revisions();
   emit revised();
@@ -181,8 +258,10 @@ void PointSet::store(std::span<const KeyedSample> results) {
     const auto found = index_of_revision_.find(result.key);
     if (found == index_of_revision_.end()) continue;
     Point& point = points_[found->second];
-    if (std::exchange(point.is_outdated, false)) point.track = Track(frames_);
-    point.track.set(result.frame, result.sample);
+    if (std::exchange(point.is_outdated, false)) lay_edits_over(point, Track(frames_));
+    if (point.unedited) point.unedited->set(result.frame, result.sample);
+    if (const auto edited = point.edits.apply(result.frame, result.sample))
+      point.track.set(result.frame, *edited);
   }
   if (results.empty()) return;
   emit stored(results);

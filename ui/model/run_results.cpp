@@ -57,7 +57,7 @@ void TrackArchive::keep(int run_id) {
   for (const PointSet::Point& point : workspace_.points().points()) {
     if (!ids.contains(point.query.id)) continue;
     kept->queries.push_back(point.query);
-    kept->tracks.push_back(point.track);
+    kept->tracks.push_back(point.tracked());
   }
   // A point that was renamed or removed meanwhile is not found.
   if (kept->queries.size() != ids.size()) return;

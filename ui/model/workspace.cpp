@@ -18,6 +18,15 @@ bool fits(const Query& query, const ClipInfo& clip) {
   return is_inside(query.at) && std::ranges::all_of(query.corrections, is_inside);
 }
 
+// False if all the points fit the clip.
+bool drop_misfits(std::vector<Query>& queries, std::vector<TrackEdits>& edits, const ClipInfo& clip) {
+  edits.resize(queries.size());
+  for (auto i = std::ssize(queries); i-- > 0;) {
+    if (!fits(queries[i], clip)) edits.erase(edits.begin() + i);
+  }
+  return std::erase_if(queries, [&](const Query& query) { return !fits(query, clip); }) > 0;
+}
+
 std::vector<StageChoice> default_stages(const Registry& registry) {
   std::vector<StageChoice> stages;
   for (const Operator* own : registry.operators()) stages.push_back({Settings(own->spec), own->reads_points});
@@ -54,8 +63,13 @@ Workspace::Workspace(const Registry& registry, const DeviceCatalog& catalog, std
     if (!tasks_.is_busy() && player_.is_previewing()) player_.end_preview();
   });
 
-  connect(&points_, &PointSet::edited, this, [this] {
+  connect(&points_, &PointSet::anchors_changed, this, [this] {
     if (!is_adopting_) run_incomplete(false);
+  });
+  connect(&player_, &Player::range_changed, this, [this] {
+    points_.set_range(player_.range());
+    if (!is_adopting_) run_incomplete(false);
+    score_against_reference();
   });
   connect(&player_, &Player::jumped, this, &Workspace::measure_playback);
   connect(&player_, &Player::playing_changed, this, [this] {
@@ -107,8 +121,8 @@ void Workspace::replace_with(Contents contents) {
   origin_ = std::move(contents.origin);
   std::vector<Query> queries = std::exchange(origin_.queries, {});
   std::vector<Track> tracks = std::exchange(origin_.tracks, {});
-  if (clip_ && std::erase_if(queries, [&](const Query& query) { return !fits(query, clip_->info()); }) > 0)
-    tracks.clear();
+  std::vector<TrackEdits> edits = std::exchange(origin_.edits, {});
+  if (clip_ && drop_misfits(queries, edits, clip_->info())) tracks.clear();
   sources_.clear();
   for (const SavedFile& file : origin_.setup.files) sources_.push_back(file.path);
   for (const StageChoice& choice : contents.stages) own_stage(choice.settings.spec()) = choice;
@@ -121,8 +135,11 @@ void Workspace::replace_with(Contents contents) {
   {
     const QScopedValueRollback adopting(is_adopting_, true);
     points_.reset(player_.is_live() ? FrameRange() : FrameRange{0, player_.frames()}, std::move(queries),
-                  tracks);
+                  tracks, edits, origin_.setup.scale);
+    player_.set_range(origin_.setup.frames);
   }
+  player_.seek(player_.range().begin);
+  set_reference(std::move(contents.reference));
   emit clip_changed();
   // A recording is shown as it was, until something is changed.
   if (!has_runs) run_incomplete(!shown_stages().stages.empty());
@@ -134,9 +151,11 @@ void Workspace::replace_with(Contents contents) {
 
 void Workspace::replace_clip(std::shared_ptr<const Clip> clip) {
   const int playhead = player_.playhead();
+  const FrameRange range = player_.range();
   engine_.cancel();
   clip_ = std::move(clip);
   player_.set_clip(clip_);
+  player_.set_range(range);
   player_.seek(playhead);
   show_stages();
   run_everything();
@@ -168,20 +187,13 @@ void Workspace::score_against_reference() {
     emit scores_changed();
     return;
   }
-  std::vector<Query> queries;
-  std::vector<Track> tracks;
-  for (const PointSet::Point& point : points_.points()) {
-    if (!point.is_complete) continue;
-    queries.push_back(point.query);
-    tracks.push_back(point.track);
-  }
-  helper_.add([this, round, queries = std::move(queries), tracks = std::move(tracks),
-               truth = reference_.tracks, clip = clip_->info()](const std::stop_token&) {
-    post(this, [this, round,
-                scores = score_tracks(queries, pointers_to(tracks), *truth, clip.size, clip.all_frames())] {
+  helper_.add([this, round, points = points_.points(), reference = reference_, picture = clip_->info().size,
+               frames = player_.range()](const std::stop_token&) mutable {
+    reference.score(points, picture, frames);
+    post(this, [this, round, reference] {
       if (round != scoring_round_) return;
-      reference_.scores = scores;
-      if (scores.metrics) log_.set_accuracy(report_accuracy(scores));
+      reference_ = reference;
+      if (reference.scores.metrics) log_.set_accuracy(report_accuracy(reference.scores));
       emit scores_changed();
     });
   });
@@ -264,6 +276,7 @@ void Workspace::show_stages() {
 Setup Workspace::setup() const {
   Setup setup = base_request().setup;
   if (uses_points()) setup.queries = points_.queries();
+  setup.frames = frames_to_track(setup.queries, setup.frames);
   return setup;
 }
 
@@ -274,9 +287,19 @@ SavedSetup Workspace::saved_setup() const {
     if (!choice.is_on) off.push_back(choice.settings);
   }
   SavedSetup saved = save_setup(clip_->info().path, base_request().setup, off);
+  saved.truth = {reference_.path.toStdString(), reference_.reading};
+  saved.scale = points_.scale();
   saved.add_files(sources_);
+  saved.add_files({&saved.truth.path, 1});
   saved.frame_seconds = clip_->frame_seconds();
   return saved;
+}
+
+TrackGauge Workspace::gauge() const {
+  if (clip_) return {points_.scale(), [clip = clip_](int frame) { return clip->seconds_at(frame); }};
+  const std::vector<double>& seconds = origin_.setup.frame_seconds;
+  if (std::ssize(seconds) < player_.frames()) return {points_.scale(), {}};
+  return {points_.scale(), [seconds](int frame) { return seconds.at(frame); }};
 }
 
 bool Workspace::can_edit_points() const { return clip_ && !player_.is_previewing() && uses_points(); }
@@ -311,7 +334,7 @@ RunOrder Workspace::base_request() const {
   request.clip = clip_;
   Setup& setup = request.setup;
   setup.device = device_;
-  if (clip_) setup.frames = clip_->info().all_frames();
+  if (clip_) setup.frames = player_.is_live() ? clip_->info().all_frames() : player_.range();
   setup.pipeline = stage(pipeline_spec()).settings;
   for (const auto& [settings, is_on, input] : stages_) {
     if (!is_on || &settings.spec() == &pipeline_spec()) continue;
@@ -335,9 +358,12 @@ void Workspace::run_incomplete(bool even_without_points, int gesture) {
     measure_playback();
     return;
   }
+  request.setup.frames = frames_to_track(request.setup.queries, request.setup.frames);
   std::vector<std::string> parts;
   if (!request.setup.queries.empty()) parts.push_back(counted(std::ssize(request.setup.queries), "point"));
   for (const Settings& settings : shown_stages().stages) parts.push_back(settings.spec().id);
+  if (const auto [begin, end] = request.setup.frames; player_.has_range())
+    parts.push_back("frames " + std::to_string(begin) + "–" + std::to_string(end - 1));
   request.what = parts.empty() ? "whole clip" : QString::fromStdString(join(parts, ", "));
   request.gesture = gesture;
   engine_.start(std::move(request));
@@ -346,20 +372,21 @@ void Workspace::run_incomplete(bool even_without_points, int gesture) {
 // While the clip plays, the pipeline runs beside it at the clip's own pace, so that the charts show what
 // keeping up costs. It starts from where the points are now. Only on a live stream does it make their tracks.
 void Workspace::measure_playback() {
-  if (!player_.is_playing() || engine_.is_working()) return;
+  if (!player_.is_playing() || engine_.is_working() || !player_.range().contains(player_.playhead())) return;
   RunOrder request = base_request();
   const int frame = player_.playhead();
   const bool is_live = player_.is_live();
   request.is_playback = true;
   request.what = is_live ? "live" : "playback";
-  request.setup.frames = {frame, is_live ? frame + kLiveLapFrames : clip_->info().frames};
+  request.setup.frames = {frame, is_live ? frame + kLiveLapFrames : player_.range().end};
   request.first_live_frame = player_.live_frame();
   for (Settings& settings : request.setup.stages) {
     if (const auto suit = registry().of(settings).suit_playback) suit(settings);
   }
   for (const PointSet::Point& point : points_.points()) {
     // A click on a live picture may be a frame or two old by now.
-    const TrackSample* now = point.track.at(is_live ? std::min(frame, point.track.frames().end - 1) : frame);
+    const Track& track = point.tracked();
+    const TrackSample* now = track.at(is_live ? std::min(frame, track.frames().end - 1) : frame);
     if (now == nullptr || !uses_points() || !clip_->info().contains(now->x, now->y)) continue;
     request.setup.queries.push_back({point.query.id, {frame, now->x, now->y}});
     if (is_live) request.revisions.push_back(point.revision);

@@ -2,9 +2,9 @@
 
 #include <QStringList>
 
-#include "core/ops/track/compute/track_metrics.h"
 #include "core/run/saved_setup.h"
 #include "ui/model/player.h"
+#include "ui/model/reference.h"
 #include "ui/model/run_engine.h"
 #include "ui/model/tasks.h"
 
@@ -19,14 +19,6 @@ struct StageChoice {
   std::string input = {};
 };
 
-// Tracks from a file, drawn as a second layer and scored against.
-struct Reference {
-  QString path;
-  std::shared_ptr<const std::vector<NamedTrack>> tracks;
-  // Of the finished tracks.
-  TruthScores scores = {};
-};
-
 // What takes the place of whatever was open: a clip, runs from a file, or both.
 struct Contents {
   QString title;
@@ -36,6 +28,7 @@ struct Contents {
   std::vector<StageChoice> stages = {};  // only those to change
   std::vector<RunRecord> runs = {};
   int main_run = 0;
+  Reference reference = {};
 };
 
 // All that the window shows, and the rules for which change sets off which run.
@@ -88,10 +81,12 @@ class Workspace : public QObject {
   int begin_gesture() { return ++last_gesture_; }
   // Takes the device and the settings of the stages that it runs.
   void apply(const Setup& setup);
-  // For the whole clip, with every point.
+  // For the player's range, with every point. It reaches out to any anchor beyond that.
   Setup setup() const;
   SavedSetup saved_setup() const;
 
+  // Measures tracks by the known length and the frames' own times.
+  TrackGauge gauge() const;
   bool can_edit_points() const;
   void add_points(const std::vector<Anchor>& anchors);
   void add_queries(std::vector<Query> queries);

@@ -6,7 +6,6 @@
 #include "core/ops/track/task/accuracy_report.h"
 #include "ui/commands/commands.h"
 #include "ui/panels/points_table.h"
-#include "ui/panels/track_plot.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
@@ -20,19 +19,20 @@ PointsPanel::PointsPanel(Workspace& workspace, const Commands& commands)
           "correct its track. Drag elsewhere to select.\n\nThe wheel zooms, and the right button pans.",
           "muted")),
       scores_(make_paragraph({})),
-      table_(new PointsTable(workspace.points(), workspace.player())) {
+      table_(new PointsTable(workspace, PointsTable::Detail::positions)) {
   style_as_panel(*this);
   setMinimumWidth(260);
   auto* header = new QHBoxLayout;
   header->setContentsMargins(4, 0, 0, 0);
   header->addWidget(heading_, 1);
-  for (const Command command : {Command::add_grid, Command::remove_selected})
+  for (const Command command : {Command::edit_tracks, Command::add_grid, Command::remove_selected})
     header->addWidget(make_button(commands[command]));
   hint_->setAlignment(Qt::AlignTop);
   hint_->setContentsMargins(4, 4, 4, 0);
   hint_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
   scores_->setObjectName("scores");
   scores_->setContentsMargins(4, 0, 4, 2);
+  table_->setObjectName("points");
   table_->setMinimumHeight(60);
 
   QBoxLayout* layout = lay_out(*this, QBoxLayout::TopToBottom, {10, 4, 8, 6}, 2);
@@ -40,7 +40,6 @@ PointsPanel::PointsPanel(Workspace& workspace, const Commands& commands)
   layout->addWidget(scores_);
   layout->addWidget(hint_, 1);
   layout->addWidget(table_, 1);
-  layout->addWidget(new TrackPlot(workspace.points(), workspace.player()));
 
   connect(&workspace.points(), &PointSet::selection_changed, this, &PointsPanel::show_count);
   connect(&workspace, &Workspace::scores_changed, this, &PointsPanel::show_scores);

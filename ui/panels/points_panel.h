@@ -8,7 +8,7 @@ namespace phaselens::ui {
 
 class Commands;
 
-// The points, the selected one's plot, and the scores against a loaded layer.
+// The points, and the scores against a loaded layer.
 class PointsPanel : public QWidget {
  public:
   PointsPanel(Workspace& workspace, const Commands& commands);

@@ -2,153 +2,173 @@
 
 #include <QHeaderView>
 #include <QMouseEvent>
-#include <QPainter>
 #include <QScopedValueRollback>
-#include <QStyledItemDelegate>
 
-#include "ui/model/player.h"
-#include "ui/model/point_set.h"
-#include "ui/style/icons.h"
+#include "ui/model/workspace.h"
+#include "ui/panels/points_model.h"
+#include "ui/panels/track_lane.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
 namespace phaselens::ui {
-namespace {
 
-enum Column : std::uint8_t { kName, kX, kY, kStrip, kColumns };
+using enum PointsModel::Column;
 
-QRect strip_in(const QRect& cell) { return cell.marginsRemoved({8, 6, 4, 6}); }
-
-Qt::Alignment alignment_of(int column) {
-  return Qt::AlignVCenter | (column == kX || column == kY ? Qt::AlignRight : Qt::AlignLeft);
-}
-
-class PointsModel final : public QAbstractTableModel {
- public:
-  PointsModel(const PointSet& points, const Player& player, QWidget* view)
-      : QAbstractTableModel(view), points_(points), player_(player), view_(view) {
-    connect(&points, &PointSet::rearranged, this, [this] {
-      beginResetModel();
-      rows_ = static_cast<int>(points_.points().size());
-      endResetModel();
-    });
-  }
-
-  int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : rows_; }
-  int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : kColumns; }
-
-  QVariant headerData(int column, Qt::Orientation orientation, int role) const override {
-    static const QStringList kTitles{"Point", "x", "y", " Visible"};
-    if (role == Qt::TextAlignmentRole) return alignment_of(column).toInt();
-    return orientation == Qt::Horizontal && role == Qt::DisplayRole ? kTitles.value(column) : QVariant();
-  }
-
-  QVariant data(const QModelIndex& index, int role) const override {
-    if (!index.isValid() || index.row() >= std::ssize(points_.points())) return {};
-    const PointSet::Point& point = points_.points()[index.row()];
-    const TrackSample* now = point.track.at(player_.shown().index);
-    if (role == Qt::TextAlignmentRole) return alignment_of(index.column()).toInt();
-    if (index.column() == kName) {
-      if (role == Qt::DecorationRole) return swatch(to_color(point.color), view_->devicePixelRatioF());
-      return role == Qt::DisplayRole ? to_qt(point.query.id) : QVariant();
-    }
-    if (index.column() == kStrip || now == nullptr) return {};
-    if (role == Qt::ForegroundRole) return now->visible ? theme().text : theme().muted;
-    return role == Qt::DisplayRole ? QString::number(index.column() == kX ? now->x : now->y, 'f', 1)
-                                   : QVariant();
-  }
-
- private:
-  const PointSet& points_;
-  const Player& player_;
-  QWidget* view_;
-  int rows_ = 0;
-};
-
-class StripDelegate final : public QStyledItemDelegate {
- public:
-  StripDelegate(const PointSet& points, const Player& player, QObject* parent)
-      : QStyledItemDelegate(parent), points_(points), player_(player) {}
-
-  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    QStyledItemDelegate::paint(painter, option, index);
-    const PointSet::Point& point = points_.points().at(index.row());
-    const QRect strip = strip_in(option.rect);
-    const std::int64_t frames = player_.frames();
-    if (strip.isEmpty() || frames == 0) return;
-    const auto x_of = [&](int frame) {
-      return strip.left() + static_cast<int>((frame + 0.5) * strip.width() / frames);
-    };
-    painter->fillRect(strip.left(), strip.center().y(), strip.width(), 1, theme().muted);
-    for (int x = 0; x < strip.width(); ++x) {
-      const TrackSample* sample =
-          point.track.at(static_cast<int>((2 * x + 1) * frames / (2 * strip.width())));
-      if (sample == nullptr || !sample->visible) continue;
-      const int inset = sample->confidence < kWeakConfidence ? strip.height() / 4 : 0;
-      painter->fillRect(strip.left() + x, strip.top() + inset, 1, strip.height() - 2 * inset,
-                        to_color(point.color).darker(theme().is_dark ? 115 : 125));
-    }
-    for (const Anchor& anchor : point.query.corrections) {
-      painter->fillRect(x_of(anchor.frame) - 1, strip.top() - 3, 3, 2, theme().text);
-    }
-    painter->fillRect(x_of(point.query.at.frame) - 1, strip.top() - 3, 3, 2, theme().text);
-    painter->fillRect(x_of(player_.playhead()), option.rect.top(), 1, option.rect.height(), theme().text);
-  }
-
- private:
-  const PointSet& points_;
-  const Player& player_;
-};
-
-}  // namespace
-
-PointsTable::PointsTable(PointSet& points, Player& player) : points_(points), player_(player) {
-  setObjectName("points");
+PointsTable::PointsTable(Workspace& workspace, Detail detail) : workspace_(workspace), detail_(detail) {
   style_as_list(*this);
-  setModel(new PointsModel(points, player, this));
-  setItemDelegateForColumn(kStrip, new StripDelegate(points, player, this));
+  sorted_->setSourceModel(new PointsModel(workspace, *this));
+  sorted_->setSortRole(PointsModel::kSortRole);
+  setModel(sorted_);
+  horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+  horizontalHeader()->setSortIndicatorClearable(true);
+  setSortingEnabled(true);
+  setEditTriggers(DoubleClicked);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setColumnWidth(kName, fontMetrics().horizontalAdvance("0000") + 32);
-  for (const int column : {kX, kY}) setColumnWidth(column, fontMetrics().horizontalAdvance("0000.0") + 10);
+  setVerticalScrollMode(ScrollPerPixel);
+  for (const int column : {kX, kY}) {
+    setColumnWidth(column, fontMetrics().horizontalAdvance("0000.0") + 10);
+    setColumnHidden(column, detail != Detail::positions);
+  }
+  setColumnWidth(kScore, fontMetrics().horizontalAdvance("Jaccard") + 42);
+  arrange_columns();
 
-  connect(&points, &PointSet::tracks_changed, viewport(), qOverload<>(&QWidget::update));
-  connect(&player, &Player::picture_changed, viewport(), qOverload<>(&QWidget::update));
-  connect(&points, &PointSet::selection_changed, this, &PointsTable::show_selection);
+  PointSet* points = &workspace.points();
+  const auto repaint = [this] { viewport()->update(); };
+  connect(points, &PointSet::tracks_changed, this, repaint);
+  connect(points, &PointSet::stretch_changed, this, repaint);
+  // Once for each step. Positions are those of the picture, which comes a little after the playhead.
+  connect(&workspace.player(),
+          detail == Detail::positions ? &Player::picture_changed : &Player::playhead_moved, this, repaint);
+  connect(&workspace.player(), &Player::range_changed, this, repaint);
+  connect(points, &PointSet::edited, this, &PointsTable::arrange_columns);
+  connect(&workspace, &Workspace::reference_changed, this, &PointsTable::arrange_columns);
+  connect(points, &PointSet::selection_changed, this, &PointsTable::show_selection);
   connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, &PointsTable::take_selection);
+  connect(sorted_, &QAbstractItemModel::layoutChanged, this, &PointsTable::keep_selection_in_view);
 }
+
+void PointsTable::arrange_columns() {
+  const auto& points = workspace_.points().points();
+  const auto fit = [&](int column, const char* title, const auto& text_of) {
+    const auto longest =
+        std::ranges::max_element(points, {}, [&](const auto& point) { return text_of(point).size(); });
+    const int width = longest != points.end() ? fontMetrics().horizontalAdvance(to_qt(text_of(*longest))) : 0;
+    const int most = detail_ == Detail::positions ? 70 : 160;
+    setColumnWidth(column, std::clamp(width, fontMetrics().horizontalAdvance(title), most) + 34);
+    return width;
+  };
+  fit(kName, "Point", [](const PointSet::Point& point) { return std::string_view(point.query.id); });
+  const int groups =
+      fit(kGroup, "Group", [](const PointSet::Point& point) { return std::string_view(point.edits.group); });
+  setColumnHidden(kGroup, detail_ != Detail::groups || groups == 0);
+  const bool has_truth = workspace_.reference().tracks != nullptr;
+  setColumnHidden(kScore, !has_truth);
+  // A narrow table has no room for both.
+  for (const int column : {kX, kY}) setColumnHidden(column, detail_ != Detail::positions || has_truth);
+}
+
+FrameRange PointsTable::shown_frames() const { return {0, workspace_.player().frames()}; }
+
+FrameAxis PointsTable::axis() const {
+  return {shown_frames(),
+          {columnViewportPosition(kLane) + 8, 0, columnWidth(kLane) - 16, viewport()->height()}};
+}
+
+FrameAxis PointsTable::lane_in(int row) const {
+  FrameAxis lane = axis();
+  lane.area.setTop(rowViewportPosition(row) + 6);
+  lane.area.setHeight(rowHeight(row) - 12);
+  return lane;
+}
+
+bool PointsTable::is_in_lanes(QPoint place) const { return columnAt(place.x()) == kLane; }
+
+int PointsTable::point_in(int row) const { return sorted_->mapToSource(sorted_->index(row, 0)).row(); }
 
 void PointsTable::show_selection() {
   if (is_syncing_) return;
   const QScopedValueRollback syncing(is_syncing_, true);
-  const std::vector<int> rows = points_.selection();
+  std::vector<int> rows = workspace_.points().selection();
+  for (int& row : rows) row = sorted_->mapFromSource(sorted_->sourceModel()->index(row, 0)).row();
+  std::ranges::sort(rows);
   QItemSelection selection;
   for (std::size_t first = 0, last = 0; first < rows.size(); first = ++last) {
     while (last + 1 < rows.size() && rows[last + 1] == rows[last] + 1) ++last;
     selection.select(model()->index(rows[first], 0), model()->index(rows[last], kColumns - 1));
   }
   selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
-  if (!rows.empty()) scrollTo(model()->index(rows.front(), 0));
+  keep_selection_in_view();
 }
 
 void PointsTable::take_selection() {
   if (is_syncing_) return;
   const QScopedValueRollback syncing(is_syncing_, true);
-  std::vector<int> rows;
+  std::vector<int> indices;
   for (const QItemSelectionRange& range : selectionModel()->selection()) {
-    for (int row = range.top(); row <= range.bottom(); ++row) rows.push_back(row);
+    for (int row = range.top(); row <= range.bottom(); ++row) indices.push_back(point_in(row));
   }
-  points_.select(rows);
+  workspace_.points().select(indices);
+}
+
+void PointsTable::keep_selection_in_view() {
+  const QItemSelection selection = selectionModel()->selection();
+  if (selection.empty() || !isVisible()) return;
+  const auto is_in_view = [&](const QItemSelectionRange& range) {
+    return rowViewportPosition(range.bottom()) >= 0 &&
+           rowViewportPosition(range.top()) + rowHeight(range.top()) <= viewport()->height();
+  };
+  if (std::ranges::any_of(selection, is_in_view)) return;
+  // Rows that have just come do not count for the scroll bar until they are laid out.
+  executeDelayedItemsLayout();
+  updateGeometries();
+  scrollTo(model()->index(selection.front().top(), kName));
+}
+
+void PointsTable::showEvent(QShowEvent* event) {
+  QTableView::showEvent(event);
+  keep_selection_in_view();
+}
+
+void PointsTable::resizeEvent(QResizeEvent* event) {
+  QTableView::resizeEvent(event);
+  keep_selection_in_view();
 }
 
 void PointsTable::mousePressEvent(QMouseEvent* event) {
   const QModelIndex cell = indexAt(event->pos());
-  // Only in a row that is selected already, so that choosing a point does not move the playhead.
-  if (cell.column() == kStrip && selectionModel()->isSelected(cell)) {
-    const QRect strip = strip_in(visualRect(cell));
-    player_.seek(static_cast<int>((event->position().x() - strip.left()) / std::max(1, strip.width()) *
-                                  player_.frames()));
+  const bool was_selected = selectionModel()->isSelected(cell);
+  if (event->button() == Qt::RightButton) {
+    if (!cell.isValid()) return;
+    if (!was_selected) workspace_.points().select(std::array{point_in(cell.row())});
+    emit menu_wanted(event->globalPosition().toPoint());
+    return;
   }
+  // Only in a row that is selected already, so that choosing a point does not move the playhead.
+  if (was_selected && cell.column() == kLane)
+    workspace_.player().seek(axis().frame_at(event->position().x()));
   QTableView::mousePressEvent(event);
+}
+
+void PointsTable::paintEvent(QPaintEvent* event) {
+  QTableView::paintEvent(event);
+  const FrameAxis all = axis();
+  const PointSet& points = workspace_.points();
+  if (all.area.isEmpty() || all.frames.count() == 0 || model()->rowCount() != std::ssize(points.points()))
+    return;
+  QPainter painter(viewport());
+  QColor highlight = theme().accent;
+  highlight.setAlpha(90);
+  for (int row = rowAt(0);
+       row >= 0 && row < model()->rowCount() && rowViewportPosition(row) < all.area.height(); ++row) {
+    const PointSet::Point& point = points.points()[point_in(row)];
+    const FrameAxis lane = lane_in(row);
+    if (const QRectF stretch = lane.area_of(points.stretch()); point.is_selected && !stretch.isEmpty())
+      painter.fillRect(stretch.adjusted(0, -6, 0, 6), highlight);
+    paint_lane(painter, lane, point);
+  }
+  dim_outside(painter, all, workspace_.player().range());
+  if (const int playhead = workspace_.player().playhead(); all.frames.contains(playhead))
+    painter.fillRect(static_cast<int>(all.middle_of(playhead)), 0, 1, all.area.height(), theme().text);
 }
 
 }  // namespace phaselens::ui

@@ -1,37 +1,55 @@
 #pragma once
 
+#include <QPixmap>
 #include <QWidget>
 
-#include "ui/charts/series_plot.h"
+#include "ui/panels/frame_axis.h"
 
 namespace phaselens::ui {
 
-class Player;
-class PointSet;
+class Workspace;
 
-// The selected point's x, y and confidence over time. Clicking it moves the playhead.
+// A quantity of the selected points over the in and out range. Clicking it moves the playhead.
 class TrackPlot : public QWidget {
  public:
-  TrackPlot(const PointSet& points, Player& player);
+  enum class Quantity : std::uint8_t { position, speed, confidence, distance };
+
+  // A line, which breaks where it has no value.
+  struct Curve {
+    QColor color;
+    std::function<std::optional<double>(int frame)> value_at;
+  };
+
+  // Curves on one vertical axis.
+  struct Graph {
+    QString title;  // with the unit
+    std::vector<Curve> curves = {};
+    bool starts_at_zero = false;
+    // So that a point that stands still does not look as if it shook.
+    double least_span = 0;
+  };
+
+  explicit TrackPlot(Workspace& workspace);
+
+  void set_quantity(Quantity quantity);
+  // They are valid until the points change.
+  std::vector<Graph> graphs() const;
 
  protected:
   void paintEvent(QPaintEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
+  void changeEvent(QEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
 
  private:
-  static constexpr int kRows = 3;
-
-  QRect row_area(int row) const;
+  void refresh();
   void replot();
+  FrameAxis axis_of(int graph, int count) const;
 
-  const PointSet& points_;
-  Player& player_;
-  SeriesPlot plot_{SeriesPlot::Kind::lines};
-  std::array<QPixmap, kRows> plotted_;
-  QList<std::pair<int, int>> hidden_;  // spans of pixels, from the rows' left edge
-  bool is_stale_ = true;
+  Workspace& workspace_;
+  Quantity quantity_ = Quantity::position;
+  QPixmap plotted_;  // so that a moving playhead redraws no curve
+  std::vector<FrameAxis> axes_;
 };
 
 }  // namespace phaselens::ui

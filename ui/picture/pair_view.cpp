@@ -114,6 +114,7 @@ QImage PairView::render(int side) const {
   TrackStyle style{static_cast<float>(scale.x()), static_cast<float>(scale.y()),
                    static_cast<float>(offset.x()), static_cast<float>(offset.y())};
   style.radius *= static_cast<float>(ratio);
+  style.picture = {frame.image.width(), frame.image.height()};
   const ImageView<Bgra> pixels{reinterpret_cast<Bgra*>(surface.bits()), surface.width(), surface.height(),
                                surface.bytesPerLine()};
   std::vector<DrawnTrack> drawn;
@@ -121,7 +122,7 @@ QImage PairView::render(int side) const {
     for (const NamedTrack& named : *truth) drawn.push_back({&named.track, point_color(named.id)});
     TrackStyle crosses = style;
     crosses.crosses = true;
-    crosses.trails = false;
+    crosses.trail_frames = 0;
     draw_tracks(pixels, frame.index, std::exchange(drawn, {}), crosses);
   }
   for (std::size_t i = 0; i < own->tracks.size(); ++i)

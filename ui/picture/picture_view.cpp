@@ -9,6 +9,7 @@
 #include "ui/model/workspace.h"
 #include "ui/picture/cloud_view.h"
 #include "ui/picture/legends.h"
+#include "ui/picture/track_painter.h"
 #include "ui/style/theme.h"
 
 namespace phaselens::ui {
@@ -37,6 +38,7 @@ PictureView::PictureView(Workspace& workspace)
   connect(&workspace.player(), &Player::picture_changed, this, [this] {
     const ShownFrame& shown = workspace_.player().shown();
     viewport_.set_picture(shown.image.size(), shown.pixel_aspect);
+    follow();
     redraw();
   });
   connect(&workspace.points(), &PointSet::rearranged, this, [this] {
@@ -44,7 +46,10 @@ PictureView::PictureView(Workspace& workspace)
     pressed_point_.reset();
   });
   connect(&workspace.points(), &PointSet::tracks_changed, this, &PictureView::redraw);
+  connect(&workspace.points(), &PointSet::selection_changed, this, &PictureView::follow);
   connect(&workspace.points(), &PointSet::selection_changed, this, &PictureView::redraw);
+  connect(&workspace.points(), &PointSet::scale_changed, this, &PictureView::redraw);
+  connect(&workspace, &Workspace::scores_changed, this, &PictureView::redraw);
   connect(&workspace, &Workspace::stages_changed, this, &PictureView::redraw);
   connect(&workspace, &Workspace::reference_changed, this, &PictureView::redraw);
   connect(&workspace, &Workspace::clip_changed, this, &PictureView::clear_box);
@@ -64,12 +69,48 @@ void PictureView::fit() {
 
 void PictureView::zoom_by(double factor) {
   viewport_.zoom_to(viewport_.zoom() * factor, cursor_.value_or(QRectF(rect()).center()));
+  follow();
   redraw();
 }
 
 void PictureView::set_overlays(bool trails, bool labels) {
-  overlays_ = {trails, labels, divider_.share()};
+  overlays_.trails = trails;
+  overlays_.labels = labels;
+  overlays_.divider = divider_.share();
   redraw();
+}
+
+void PictureView::set_trail_frames(int frames) {
+  overlays_.trail_frames = frames;
+  redraw();
+}
+
+void PictureView::set_solo(bool is_on) {
+  overlays_.is_solo = is_on;
+  redraw();
+}
+
+void PictureView::set_following(bool is_on) {
+  is_following_ = is_on;
+  follow();
+  redraw();
+}
+
+void PictureView::follow() {
+  const PointSet::Point* point =
+      is_following_ && gesture_ == Gesture::none ? workspace_.points().focus() : nullptr;
+  const TrackSample* now = point != nullptr ? in_picture(*point, workspace_.player().shown()) : nullptr;
+  if (now != nullptr) viewport_.pan(QRectF(rect()).center() - viewport_.to_view({now->x, now->y}));
+}
+
+void PictureView::begin_line() {
+  awaits_line_ = true;
+  update();
+}
+
+std::optional<Anchor> PictureView::pointed_at() const {
+  return cursor_ && viewport_.picture_in_view().contains(*cursor_) ? std::optional(anchor_at(*cursor_))
+                                                                   : std::nullopt;
 }
 
 void PictureView::set_magnifier(bool is_on) {
@@ -117,9 +158,10 @@ std::optional<int> PictureView::point_near(QPointF in_view) const {
   std::optional<int> nearest;
   double least = kGrabRadius * kGrabRadius;
   const std::vector<PointSet::Point>& points = workspace_.points().points();
+  const bool is_solo = shows_only_selected(points, overlays_);
   for (int i = 0; i < std::ssize(points); ++i) {
-    const TrackSample* now = points[i].track.at(workspace_.player().shown().index);
-    if (now == nullptr) continue;
+    const TrackSample* now = in_picture(points[i], workspace_.player().shown());
+    if (now == nullptr || (is_solo && !points[i].is_selected)) continue;
     const QPointF offset = viewport_.to_view({now->x, now->y}) - in_view;
     if (const double squared = QPointF::dotProduct(offset, offset); squared <= least) {
       least = squared;
@@ -135,6 +177,8 @@ void PictureView::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton) {
     gesture_ = Gesture::pan;
     setCursor(Qt::ClosedHandCursor);
+  } else if (std::exchange(awaits_line_, false)) {
+    gesture_ = Gesture::line;
   } else if (divider_.is_under(pressed_at_) && !point_near(pressed_at_)) {
     gesture_ = Gesture::divide;
   } else if (brush_.is_active()) {
@@ -176,13 +220,17 @@ void PictureView::mouseMoveEvent(QMouseEvent* event) {
   cursor_ = at;
   const QPointF in_picture = viewport_.to_picture(at);
   emit cursor_moved(picture_rect().contains(in_picture) ? std::optional(in_picture) : std::nullopt);
-  if (gesture_ != Gesture::none || has_magnifier_ || brush_.is_active()) update();
+  if (gesture_ != Gesture::none || has_magnifier_ || awaits_line_ || brush_.is_active()) update();
 }
 
 void PictureView::mouseReleaseEvent(QMouseEvent* event) {
   if (event->buttons() != Qt::NoButton) return;
   const Gesture ended = std::exchange(gesture_, Gesture::none);
+  const bool has_moved = QLineF(pressed_at_, event->position()).length() > kDragThreshold;
   if (workspace_.can_edit_points()) {
+    if (ended == Gesture::pan && event->button() == Qt::RightButton && !has_moved) ask_for_menu();
+    if (ended == Gesture::line && has_moved && anchor_at(pressed_at_) != anchor_at(event->position()))
+      emit line_drawn(anchor_at(pressed_at_), anchor_at(event->position()));
     if (ended == Gesture::press) click(event->modifiers());
     if (ended == Gesture::move_point)
       workspace_.points().place(*pressed_point_, anchor_at(event->position()));
@@ -190,6 +238,13 @@ void PictureView::mouseReleaseEvent(QMouseEvent* event) {
   }
   setCursor(Qt::CrossCursor);
   update();
+}
+
+void PictureView::ask_for_menu() {
+  PointSet& points = workspace_.points();
+  const std::optional<int> near = point_near(pressed_at_);
+  if (near && !points.points()[*near].is_selected) points.select(std::array{*near});
+  if (points.focus() != nullptr) emit menu_wanted(mapToGlobal(pressed_at_).toPoint(), near.has_value());
 }
 
 void PictureView::click(Qt::KeyboardModifiers modifiers) {
@@ -254,7 +309,8 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
   paint_legends(painter, rect(), workspace_.player().shown().layers);
   if (cursor_ && brush_.is_active()) Brush::paint_outline(painter, *cursor_);
   paint_gesture(painter);
-  const bool magnifies = gesture_ == Gesture::move_point || (has_magnifier_ && gesture_ != Gesture::pan);
+  const bool magnifies = gesture_ == Gesture::move_point || gesture_ == Gesture::line || awaits_line_ ||
+                         (has_magnifier_ && gesture_ != Gesture::pan);
   if (magnifies && cursor_ && viewport_.picture_in_view().contains(*cursor_))
     paint_magnifier(painter, *cursor_);
 }
@@ -264,6 +320,10 @@ void PictureView::paint_gesture(QPainter& painter) const {
     painter.setPen(QPen(Qt::white, 1, Qt::DashLine));
     painter.setBrush(QColor(110, 168, 254, gesture_ == Gesture::box ? 60 : 30));
     painter.drawRect(QRectF(viewport_.to_view(box_->topLeft()), viewport_.to_view(box_->bottomRight())));
+  }
+  if (gesture_ == Gesture::line && cursor_) {
+    painter.setPen(QPen(Qt::white, 2));
+    painter.drawLine(pressed_at_, *cursor_);
   }
   if (gesture_ == Gesture::move_point && cursor_) {
     painter.setPen(QPen(Qt::white, 1.2, Qt::DotLine));
@@ -285,8 +345,10 @@ void PictureView::paint_magnifier(QPainter& painter, QPointF cursor) const {
   closer.zoom_to(std::max(5.0, 3 * viewport_.zoom()), cursor);
   QImage lens(QSize(kSide, kSide) * devicePixelRatioF(), QImage::Format_RGB32);
   lens.setDevicePixelRatio(devicePixelRatioF());
+  OverlayOptions unlabelled = overlays_;
+  unlabelled.labels = false;
   paint_scene(lens, workspace_, closer.seen_from(cursor - QPointF(kMagnifierRadius, kMagnifierRadius)),
-              {.trails = overlays_.trails, .labels = false, .divider = divider_.share()});
+              unlabelled);
 
   QPainterPath circle;
   circle.addEllipse(centre, kMagnifierRadius, kMagnifierRadius);

@@ -21,7 +21,17 @@ class PictureView : public QWidget {
   void fit();
   void zoom_by(double factor);
   void set_overlays(bool trails, bool labels);
+  void set_trail_frames(int frames);
+  void set_solo(bool is_on);
+  const OverlayOptions& overlays() const { return overlays_; }
   void set_magnifier(bool is_on);
+  // Keeps the selected point in the middle.
+  void set_following(bool is_on);
+
+  // The next drag draws a line. A click calls that off.
+  void begin_line();
+  // Nothing while the cursor is off the picture.
+  std::optional<Anchor> pointed_at() const;
 
   // The box that was dragged last, or else the whole picture.
   Region region() const;
@@ -34,6 +44,9 @@ class PictureView : public QWidget {
  signals:
   // In picture coordinates; nothing when the cursor is off the picture.
   void cursor_moved(std::optional<QPointF> position);
+  void line_drawn(const phaselens::Anchor& from, const phaselens::Anchor& to);
+  // For the selected points, at a place on the screen.
+  void menu_wanted(QPoint place, bool is_on_point);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -46,9 +59,11 @@ class PictureView : public QWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
-  enum class Gesture : std::uint8_t { none, pan, press, move_point, box, divide, brush };
+  enum class Gesture : std::uint8_t { none, pan, press, move_point, box, divide, brush, line };
 
   void redraw();
+  void follow();
+  void ask_for_menu();
   QRectF picture_rect() const;
   Anchor anchor_at(QPointF in_view) const;
   std::optional<int> point_near(QPointF in_view) const;
@@ -64,6 +79,8 @@ class PictureView : public QWidget {
   QWidget* cloud_;
   OverlayOptions overlays_;
   bool has_magnifier_ = false;
+  bool is_following_ = false;
+  bool awaits_line_ = false;
   QImage scene_;
   bool is_stale_ = true;
 

@@ -5,7 +5,10 @@
 
 #include "ui/commands/commands.h"
 #include "ui/commands/dialogs.h"
+#include "ui/commands/track_dialogs.h"
 #include "ui/model/experiment_controller.h"
+#include "ui/model/point_edits.h"
+#include "ui/model/time_code.h"
 #include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
 #include "ui/style/theme.h"
@@ -23,7 +26,7 @@ class Binder : Parts {
     on(Command::redo, [points] { points->history().redo(); });
     on(Command::remove_selected, [points] { points->remove_selected(); });
     on(Command::remove_all, [points] { points->remove_all(); });
-    on(Command::drop_corrections, [points] { points->drop_corrections_of_selected(); });
+    on(Command::drop_corrections, [points] { remove_corrections(*points); });
     on(Command::select_all, [points] {
       std::vector<int> all(points->points().size());
       std::iota(all.begin(), all.end(), 0);
@@ -53,8 +56,9 @@ class Binder : Parts {
     steps(Command::next_frame, 1);
     steps(Command::back_ten, -10);
     steps(Command::on_ten, 10);
-    on(Command::first_frame, [player] { player->seek(0); });
-    on(Command::last_frame, [=, *this] { go_to(player->frames() - 1); });
+    on(Command::first_frame, [player] { player->seek(player->range().begin); });
+    on(Command::last_frame, [=, *this] { go_to(player->range().end - 1); });
+    on(Command::go_to_frame, [*this] { ask_where_to_go(); });
     on(Command::next_loss, [*this] { go_to_loss(1); });
     on(Command::previous_loss, [*this] { go_to_loss(-1); });
     on(Command::run, [*this] {
@@ -68,6 +72,20 @@ class Binder : Parts {
           : experiments.try_fix(fixes.front());
     });
     on(Command::stop, [*this] { workspace.cancel(); });
+  }
+
+  // An in frame after the out frame takes that away, and likewise the other way round.
+  void bind_range() const {
+    Player* player = &workspace.player();
+    on(Command::set_in, [player] {
+      const int frame = player->playhead();
+      player->set_range({frame, player->range().end > frame ? player->range().end : player->frames()});
+    });
+    on(Command::set_out, [player] {
+      const int frame = player->playhead();
+      player->set_range({player->range().begin <= frame ? player->range().begin : 0, frame + 1});
+    });
+    on(Command::clear_range, [player] { player->set_range({}); });
   }
 
   void bind_viewing() const {
@@ -104,7 +122,8 @@ class Binder : Parts {
     enable(has_clip && !is_live, {run});
     enable(has_clip && (workspace.player().frames() > 1 || is_live), {play});
     enable(workspace.player().frames() > 1 && !is_live,
-           {previous_frame, next_frame, back_ten, on_ten, first_frame, last_frame});
+           {previous_frame, next_frame, back_ten, on_ten, first_frame, last_frame, go_to_frame, set_in,
+            set_out, clear_range});
     enable(can_edit, {add_grid, add_in_boxes, select_none});
     enable(can_edit && !is_live, {load_queries, load_reference});
     enable(has_clip && !is_live, {export_video, try_fix});
@@ -137,6 +156,19 @@ class Binder : Parts {
     workspace.player().seek(frame);
   }
 
+  void ask_where_to_go() const {
+    workspace.player().set_playing(false);
+    ask_text(
+        window, "Go to a frame or time",
+        "A frame's number, or a time such as 1:05.28 or 3 s:", QString::number(workspace.player().playhead()),
+        [*this](const QString& text) {
+          if (const std::optional<int> frame = find_frame(workspace.player(), text)) return go_to(*frame);
+          emit workspace.message(Severity::warning, QString("The frames are 0 to %1, and none is at \"%2\".")
+                                                        .arg(workspace.player().frames() - 1)
+                                                        .arg(text));
+        });
+  }
+
   void go_to_loss(int direction) const {
     const PointSet::Point& point = *workspace.points().focus();
     if (const auto frame = next_weak_frame(point.track, workspace.player().playhead(), direction)) {
@@ -153,11 +185,13 @@ class Binder : Parts {
 
 void bind_commands(const Parts& parts) {
   bind_file_commands(parts);
+  bind_track_commands(parts);
   Workspace& workspace = parts.workspace;
   PictureView& picture = parts.picture;
   const Binder binder(parts);
   binder.bind_editing();
   binder.bind_playing();
+  binder.bind_range();
   binder.bind_viewing();
 
   const auto update = [binder] { binder.update_availability(); };

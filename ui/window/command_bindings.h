@@ -29,5 +29,7 @@ void bind_commands(const Parts& parts);
 
 // The part of that which opens and saves files.
 void bind_file_commands(const Parts& parts);
+// The part that edits, measures and shows tracks.
+void bind_track_commands(const Parts& parts);
 
 }  // namespace phaselens::ui

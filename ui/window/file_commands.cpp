@@ -9,6 +9,7 @@
 #include "ui/panels/timing_panel.h"
 #include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
+#include "ui/picture/video_painter.h"
 #include "ui/style/theme.h"
 #include "ui/window/chart_dialog.h"
 #include "ui/window/command_bindings.h"
@@ -68,9 +69,13 @@ class FileBinder : Parts {
     saves_only(json, Command::export_summary, "-summary.json", export_summary);
     saves_only(html, Command::export_report, "-report.html", export_report);
     saves_only(json, Command::export_trace, "-trace.json", export_trace);
-    saves_only(csv, Command::export_tracks, "-tracks.csv", export_tracks);
+    saves(commands[Command::export_tracks], "-tracks.csv", export_tracks);
+    saves(commands[Command::export_track_arrays], "-tracks.npz", export_tracks);
+    saves_only(csv, Command::export_measurements, "-measurements.csv", export_measurements);
     saves_only(csv, Command::export_queries, "-queries.csv", export_queries);
-    saves(commands[Command::export_video], "-overlaid.mp4", export_video);
+    saves(commands[Command::export_video], "-overlaid.mp4", [*this](Workspace&, const QString& path) {
+      export_video(workspace, path, make_video_painter(workspace, picture.overlays()));
+    });
     saves_only(csv, Command::export_outcome, "-numbers.csv", [*this](Workspace& own, const QString& path) {
       export_plot(own, path, experiments.outcome().plot);
     });

@@ -16,6 +16,7 @@
 #include "ui/panels/program_panel.h"
 #include "ui/panels/stages_panel.h"
 #include "ui/panels/timing_panel.h"
+#include "ui/panels/track_editor.h"
 #include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
 #include "ui/picture/transport_bar.h"
@@ -136,6 +137,7 @@ void MainWindow::arrange() {
   docks_.set_applies(Command::program_panel, program_.is_open() && page != kStart);
   docks_.set_applies(Command::stages_panel, shows_own_work);
   docks_.set_applies(Command::points_panel, shows_own_work || !workspace_.points().points().empty());
+  docks_.set_applies(Command::tracks_panel, commands_[Command::points_panel]->isEnabled());
   banner_->raise();
 }
 
@@ -211,6 +213,10 @@ void MainWindow::build_docks() {
   docks_.add({Command::findings_panel, findings, kRight, {320, 210}});
   docks_.add({Command::points_panel, new PointsPanel(workspace_, commands_), kRight, {320, 220}});
   docks_.add({Command::timing_panel, timing_, kBottom, {900, kTimingHeight}, timing_->header()});
+  auto* editor = new TrackEditor(workspace_, commands_);
+  docks_.add({Command::tracks_panel, editor, kBottom, {900, kTimingHeight}, editor->header(), true});
+  connect(commands_[Command::edit_tracks], &QAction::triggered, this,
+          [this] { docks_.reveal(Command::tracks_panel); });
   connect(findings, &FindingsPanel::spans_wanted, timing_, &TimingPanel::point_out);
   connect(timing_, &TimingPanel::wanted, this, [this] { docks_.reveal(Command::timing_panel); });
 }

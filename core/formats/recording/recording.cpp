@@ -51,6 +51,7 @@ void SavedSetup::remember_files() {
     const std::string given = file.path;
     file = remember_file(given);
     if (input == given) input = file.path;
+    if (truth.path == given) truth.path = file.path;
     for (SavedStage& stage : stages) {
       for (const std::string& name : stage.file_settings) {
         if (stage.values[name] == given) stage.values[name] = file.path;
@@ -65,6 +66,13 @@ int Recording::main_run() const {
     if (!runs[run].is_playback) return run;
   }
   return last;
+}
+
+std::vector<Track> Recording::edited_tracks() const {
+  const FrameRange frames = setup.frames.count() > 0 ? setup.frames : TrackEdits::kEveryFrame;
+  std::vector<Track> edited(tracks.size());
+  for (std::size_t i = 0; i < tracks.size(); ++i) edited[i] = edits.at(i).apply(tracks[i], frames);
+  return edited;
 }
 
 std::vector<std::string> Recording::sources() const {

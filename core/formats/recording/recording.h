@@ -4,7 +4,9 @@
 #include <span>
 
 #include "core/base/progress.h"
-#include "core/base/tracks.h"
+#include "core/base/track_edits.h"
+#include "core/base/track_measures.h"
+#include "core/formats/point_files.h"
 #include "core/formats/recording/saved_file.h"
 #include "core/profile/span.h"
 
@@ -18,6 +20,12 @@ struct SavedStage {
   std::vector<std::string> file_settings = {};
 };
 
+// The file that the tracks are scored against, and how it is read. The path is empty if there is none.
+struct SavedTruth {
+  std::string path;
+  PointReading reading = {};
+};
+
 // What was run, apart from the points.
 struct SavedSetup {
   std::string input;  // empty if there was none, as for a trace
@@ -29,6 +37,8 @@ struct SavedSetup {
   std::vector<SavedFile> files;
   // When each of the input's frames is shown. Empty for a live one, and in older recordings.
   std::vector<double> frame_seconds = {};
+  SavedTruth truth = {};
+  LengthScale scale = {};
 
   // Adds those that it lacks. Empty paths are passed over.
   void add_files(std::span<const std::string> paths);
@@ -48,14 +58,18 @@ struct Recording {
   std::string machine = {};
   SavedSetup setup = {};
   std::vector<Query> queries = {};
-  std::vector<Track> tracks = {};  // in the order of the queries
+  // In the order of the queries, and as the tracker made them: without the edits.
+  std::vector<Track> tracks = {};
   std::vector<SavedRun> runs = {};
   std::vector<std::string> warnings = {};
   // Of the file as it was read. Empty for a trace.
   std::string fingerprint = {};
+  std::vector<TrackEdits> edits = {};  // in the order of the queries
 
   // The run to report on: the last that is not playback, or else the last. -1 if there is none.
   int main_run() const;
+  // With their edits, and cut to the setup's frames.
+  std::vector<Track> edited_tracks() const;
   // The files that it was made from, where they were and where they are now.
   std::vector<std::string> sources() const;
 };

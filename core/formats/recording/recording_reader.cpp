@@ -46,6 +46,14 @@ class Reader {
       setup.files.push_back({std::string(row.text(0)), std::string(row.text(1))});
     });
     each_row_if_any("frame_times", [&](const Statement& row) { setup.frame_seconds.push_back(row.real(0)); });
+    each_row_if_any("truth", [&](const Statement& row) {
+      setup.truth = {std::string(row.text(0)),
+                     {read_enum(row, 1, PointOrder::tyx), read_enum(row, 2, PointUnits::fractions)}};
+    });
+    each_row_if_any("length_scale", [&](const Statement& row) {
+      setup.scale = {row.real(0), row.real(1), std::string(row.text(2))};
+      if (!(real(row, 0) > 0 && real(row, 1) > 0)) database_.fail("its known length is not positive");
+    });
     each_row("stages", [&](const Statement& row) {
       setup.stages.push_back({std::string(row.text(0)), row.integer(1) != 0});
     });
@@ -66,6 +74,7 @@ class Reader {
       if (const auto point = index_of_key.find(row.integer(0)); point != index_of_key.end())
         queries[point->second].corrections.push_back(anchor(row, 1));
     });
+    read_edits(index_of_key);
     Statement extent = database_.prepare("SELECT min(frame), max(frame) + 1 FROM samples");
     extent.next();
     recording_.tracks = empty_tracks(queries.size(), {frame(extent, 0), frame(extent, 1)});
@@ -143,6 +152,26 @@ class Reader {
   }
 
  private:
+  void read_edits(const std::unordered_map<std::int64_t, std::size_t>& index_of_key) {
+    recording_.edits.resize(recording_.queries.size());
+    const auto each_edit = [&](const char* table, const auto& visit) {
+      each_row_if_any(table, [&](const Statement& row) {
+        if (const auto point = index_of_key.find(row.integer(0)); point != index_of_key.end())
+          visit(row, FrameRange{frame(row, 1), frame(row, 2)}, recording_.edits[point->second]);
+      });
+    };
+    each_edit("edits", [](const Statement& row, FrameRange frames, TrackEdits& edits) {
+      const int color = row.integer(3, -1, 0xFFFFFF);
+      const auto channel = [&](int shift) { return static_cast<std::uint8_t>(color >> shift); };
+      if (color >= 0) edits.color = Rgb{channel(16), channel(8), channel(0)};
+      edits.extent = frames;
+      edits.group = row.text(4);
+    });
+    each_edit("marks", [](const Statement& row, FrameRange frames, TrackEdits& edits) {
+      edits.mark(frames, row.integer(3) != 0);
+    });
+  }
+
   template <class Visit>
   void each_row_if_any(const std::string& table, const Visit& visit) {
     if (database_.number("SELECT count(*) FROM sqlite_master WHERE name = '" + table + "'") > 0)

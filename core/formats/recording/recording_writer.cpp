@@ -121,7 +121,11 @@ void RecordingWriter::set_setup(SavedSetup setup) {
         .run(saved.input, saved.device, saved.frames.begin, saved.frames.end, saved.repeat);
     for (const SavedFile& file : saved.files)
       database.prepare("INSERT INTO files VALUES (?, ?)").run(file.path, file.fingerprint);
-    database.execute("DELETE FROM frame_times");
+    database.execute("DELETE FROM frame_times; DELETE FROM truth; DELETE FROM length_scale");
+    if (const auto& [path, reading] = saved.truth; !path.empty())
+      database.prepare("INSERT INTO truth VALUES (?, ?, ?)").run(path, reading.order, reading.units);
+    database.prepare("INSERT INTO length_scale VALUES (?, ?, ?)")
+        .run(saved.scale.per_x, saved.scale.per_y, saved.scale.unit);
     Statement frame_time = database.prepare("INSERT INTO frame_times VALUES (?)");
     for (const double seconds : saved.frame_seconds) frame_time.run(seconds);
     Statement setting = database.prepare("INSERT INTO settings VALUES (?, ?, ?)");
@@ -143,6 +147,20 @@ void RecordingWriter::set_points(Points points) {
       for (const auto [frame, x, y] : query.corrections) correction.run(key, frame, x, y);
     }
     database.execute("DELETE FROM samples WHERE point NOT IN (SELECT key FROM points)");
+  });
+}
+
+void RecordingWriter::set_edits(Edits edits) {
+  queue([all = std::move(edits)](const Database& database) {
+    database.execute("DELETE FROM edits; DELETE FROM marks");
+    Statement edit = database.prepare("INSERT INTO edits VALUES (?, ?, ?, ?, ?)");
+    Statement mark = database.prepare("INSERT INTO marks VALUES (?, ?, ?, ?)");
+    for (const auto& [key, own] : all) {
+      if (own == TrackEdits()) continue;
+      const int color = own.color ? own.color->r << 16 | own.color->g << 8 | own.color->b : -1;
+      edit.run(key, own.extent.begin, own.extent.end, color, own.group);
+      for (const auto& [frames, is_visible] : own.marks) mark.run(key, frames.begin, frames.end, is_visible);
+    }
   });
 }
 

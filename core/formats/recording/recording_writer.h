@@ -19,6 +19,7 @@ namespace phaselens {
 class RecordingWriter {
  public:
   using Points = std::vector<std::pair<std::uint64_t, Query>>;
+  using Edits = std::vector<std::pair<std::uint64_t, TrackEdits>>;
 
   // Touches no file.
   RecordingWriter(std::string path, std::string machine);
@@ -38,6 +39,8 @@ class RecordingWriter {
   void set_setup(SavedSetup setup);
   // Samples of keys that are gone are dropped.
   void set_points(Points points);
+  // By the points' keys. They replace all earlier ones.
+  void set_edits(Edits edits);
   void add_samples(std::vector<KeyedSample> samples);
   // A run is a fragment until it is finished. Playback has no end to reach, and never is one.
   void begin_run(int id, std::string title, bool is_playback);

@@ -11,7 +11,7 @@ inline constexpr int kRecordingFormat = 1;
 
 // Times are nanoseconds on the machine's steady clock. Enums are numbered as in core/profile/span.h. A
 // recording may lack card_clocks and the tables after it. The empty table `unfinished` is dropped when the
-// recording is finished.
+// recording is finished. A colour is 0xRRGGBB, or -1 for the usual one.
 inline constexpr const char* kRecordingSchema = R"(
   CREATE TABLE unfinished (unused INTEGER);
   CREATE TABLE about (machine TEXT);
@@ -36,6 +36,10 @@ inline constexpr const char* kRecordingSchema = R"(
   CREATE TABLE core_waits (run INTEGER PRIMARY KEY, elapsed INTEGER, running INTEGER, waiting INTEGER);
   CREATE TABLE descriptions (run INTEGER PRIMARY KEY, json TEXT);
   CREATE TABLE frame_times (seconds REAL);
+  CREATE TABLE edits (point INTEGER, first_frame INTEGER, end_frame INTEGER, color INTEGER, point_group TEXT);
+  CREATE TABLE marks (point INTEGER, first_frame INTEGER, end_frame INTEGER, visible INTEGER);
+  CREATE TABLE truth (path TEXT, point_order INTEGER, point_units INTEGER);
+  CREATE TABLE length_scale (per_x REAL, per_y REAL, unit TEXT);
 )";
 
 // Throws Error if the format is newer than this program, or the file is damaged.

@@ -99,24 +99,6 @@ TEST(Pipeline, PacedPlaybackIsNeverAheadOfTheClip) {
   EXPECT_GE(profile.steps.back().end - profile.steps.front().start, 100'000'000);
 }
 
-TEST(TrackStage, FollowsEachCorrectionAwayFromTheQuery) {
-  const MovingTexture texture{{160, 120}};
-  MemorySource source(texture.frames(9));
-  Query query{"a", {4, 80, 60}};
-  query.place({7, 40, 40});
-  query.place({2, 0, 0});
-  query.place({2, 110, 80});
-  Recorder recorder;
-  const Track track =
-      track_queries(source, *machine_devices().open("cpu"), {&query, 1}, {0, 9}, {}, {}, recorder).front();
-  for (int frame = 0; frame < 9; ++frame) {
-    const Anchor followed = frame <= 2 ? query.corrections[0] : frame >= 7 ? query.corrections[1] : query.at;
-    EXPECT_NEAR(track.at(frame)->x, texture.moved(followed, frame).x, 0.2) << frame;
-    EXPECT_NEAR(track.at(frame)->y, texture.moved(followed, frame).y, 0.2) << frame;
-  }
-  EXPECT_EQ(*track.at(2), (TrackSample{110, 80, 1, 1}));
-}
-
 TEST(FrameCache, SteppingBackDecodesABlockOnce) {
   CountingSource source(300);
   FrameCache cache(source);

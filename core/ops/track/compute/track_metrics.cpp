@@ -8,9 +8,7 @@
 #include "core/base/text.h"
 
 namespace phaselens {
-namespace {
 
-// For each query, its truth or null.
 std::vector<const NamedTrack*> pair_by_id(std::span<const Query> queries, std::span<const NamedTrack> truth) {
   std::unordered_map<std::string_view, const NamedTrack*> spare;
   for (const NamedTrack& named : truth) spare.emplace(named.id, &named);
@@ -35,12 +33,13 @@ std::vector<const NamedTrack*> pair_by_id(std::span<const Query> queries, std::s
   return partners;
 }
 
-}  // namespace
-
-bool TrackScorer::add(int query_frame, const Track& track, const Track& truth) {
+bool TrackScorer::add(int query_frame, const Track& track, const Track& truth,
+                      std::span<const Anchor> corrections) {
   const std::int64_t rows_before = rows_;
   for (int frame = std::max(query_frame + 1, frames_.begin); frame < frames_.end; ++frame) {
-    if (const TrackSample* row = truth.at(frame)) add_row(track.at(frame), *row);
+    const TrackSample* row = truth.at(frame);
+    if (row != nullptr && std::ranges::count(corrections, frame, &Anchor::frame) == 0)
+      add_row(track.at(frame), *row);
   }
   return rows_ > rows_before;
 }
@@ -90,7 +89,7 @@ TruthScores score_tracks(std::span<const Query> queries, std::span<const Track* 
     }
     is_used[partners[i] - truth.data()] = true;
     if (partners[i]->id != id) scores.matched_in_other_case.push_back(id);
-    if (scorer.add(queries[i].at.frame, *tracks[i], partners[i]->track)) {
+    if (scorer.add(queries[i].at.frame, *tracks[i], partners[i]->track, queries[i].corrections)) {
       ++scores.scored_points;
     } else {
       scores.points_without_rows.push_back(id);

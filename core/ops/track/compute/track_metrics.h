@@ -21,8 +21,8 @@ class TrackScorer {
  public:
   TrackScorer(Size picture, FrameRange frames) : picture_(picture), frames_(frames) {}
 
-  // False if none of its truth counts.
-  bool add(int query_frame, const Track& track, const Track& truth);
+  // False if none of its truth counts. The frames of corrections do not: they say nothing of the tracker.
+  bool add(int query_frame, const Track& track, const Track& truth, std::span<const Anchor> corrections = {});
 
   // Nothing while the truth has shown no visible point.
   std::optional<TrackMetrics> metrics() const;
@@ -52,8 +52,11 @@ struct TruthScores {
   std::vector<std::string> matched_in_other_case;
 };
 
-// Pairs tracks, which are in the order of `queries`, with the truth by id. Letter case is ignored where that
-// leaves one point for one truth.
+// For each query, the truth with its id, or null. Letter case is ignored where that leaves one point for one
+// truth.
+std::vector<const NamedTrack*> pair_by_id(std::span<const Query> queries, std::span<const NamedTrack> truth);
+
+// The tracks are in the order of `queries`.
 TruthScores score_tracks(std::span<const Query> queries, std::span<const Track* const> tracks,
                          std::span<const NamedTrack> truth, Size picture, FrameRange frames);
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/track_edits.h"
+#include "core/ops/track/compute/leg_blend.h"
+
 namespace phaselens {
 
 TrackStage::TrackStage(std::span<const Query> queries, FrameRange frames, const TrackSettings& settings,
@@ -13,22 +16,41 @@ TrackStage::TrackStage(std::span<const Query> queries, FrameRange frames, const 
 }
 
 void TrackStage::add_legs(int index, const Query& query, FrameRange frames) {
-  std::vector<Anchor> anchors = query.corrections;
-  anchors.push_back(query.at);
-  std::ranges::sort(anchors, {}, &Anchor::frame);
-  for (std::size_t i = 0; i < anchors.size(); ++i) {
-    const Anchor& anchor = anchors[i];
-    if (anchor.frame >= query.at.frame) {
-      const int end = i + 1 < anchors.size() ? anchors[i + 1].frame : frames.end;
-      forward_.push_back({index, anchor, {anchor.frame, end}});
+  const std::vector<Anchor> anchors = anchors_of(query);
+  // An anchor's own frame is reported by its forward leg.
+  if (const FrameRange earlier{frames.begin, anchors.front().frame}; earlier.count() > 0)
+    backward_.push_back({index, anchors.front(), earlier});
+  for (std::size_t i = 0; i + 1 < anchors.size(); ++i) {
+    const Anchor& first = anchors[i];
+    const Anchor& last = anchors[i + 1];
+    if (last.frame - first.frame <= 1) {
+      forward_.push_back({index, first, {first.frame, last.frame}});
+      continue;
     }
-    if (anchor.frame <= query.at.frame) {
-      // The query's own frame belongs to its forward leg.
-      const FrameRange earlier{i > 0 ? anchors[i - 1].frame + 1 : frames.begin,
-                               std::min(anchor.frame + 1, query.at.frame)};
-      if (earlier.count() > 0) backward_.push_back({index, anchor, earlier});
-    }
+    // Each goes on to the other's anchor, where its miss tells how far to trust it.
+    const int gap = static_cast<int>(gaps_.size());
+    gaps_.emplace_back();
+    forward_.push_back({index, first, {first.frame, last.frame + 1}, gap});
+    backward_.push_back({index, last, {first.frame, last.frame + 1}, gap});
   }
+  forward_.push_back({index, anchors.back(), {anchors.back().frame, frames.end}});
+}
+
+void TrackStage::take(const Leg& leg, int frame, const TrackSample& sample) {
+  if (!leg.frames.contains(frame)) return;
+  if (leg.gap < 0) {
+    sink_(leg.query, frame, sample);
+    return;
+  }
+  Gap& gap = gaps_[leg.gap];
+  const int length = leg.frames.count();
+  std::vector<TrackSample>& found = pass_.direction == Direction::forward ? gap.onward : gap.backward;
+  found.resize(length);
+  found[frame - leg.frames.begin] = sample;
+  if (++gap.samples < 2 * length) return;
+  const std::vector<TrackSample> blended = blend_legs(gap.onward, gap.backward);
+  gap = {};
+  for (int i = 0; i + 1 < length; ++i) sink_(leg.query, leg.frames.begin + i, blended[i]);
 }
 
 FrameRange TrackStage::needs(Direction direction) const {
@@ -66,8 +88,7 @@ void TrackStage::launch(const Frame& frame, int step) {
 
 void TrackStage::collect(const Frame& frame, int step) {
   const auto keep = [this](int seed, int of_frame, const TrackSample& sample) {
-    const Leg& leg = legs(pass_.direction)[seed];
-    if (leg.frames.contains(of_frame)) sink_(leg.query, of_frame, sample);
+    take(legs(pass_.direction)[seed], of_frame, sample);
   };
   if (follower_ != nullptr && started_ > 0) follower_->collect(frame, step, started_, keep);
   if (!is_tracking_) return;

@@ -25,6 +25,7 @@ class SeedFollower {
 };
 
 // Tracks queries forwards and backwards from their frames, through a range that holds all their anchors.
+// Between two anchors of a query it tracks from both, and blends the two.
 class TrackStage final : public Stage {
  public:
   // Gets each sample once, on the driving thread. `query` is an index into the queries.
@@ -52,9 +53,18 @@ class TrackStage final : public Stage {
     int query = 0;
     Anchor anchor;
     FrameRange frames;
+    int gap = -1;  // the one that it crosses, if it leads to another anchor
+  };
+
+  // What the legs between two anchors have found so far.
+  struct Gap {
+    std::vector<TrackSample> onward;
+    std::vector<TrackSample> backward;
+    int samples = 0;
   };
 
   void add_legs(int index, const Query& query, FrameRange frames);
+  void take(const Leg& leg, int frame, const TrackSample& sample);
   const std::vector<Leg>& legs(Direction direction) const {
     return direction == Direction::forward ? forward_ : backward_;
   }
@@ -64,6 +74,7 @@ class TrackStage final : public Stage {
   SeedFollower* follower_;
   std::vector<Leg> forward_;
   std::vector<Leg> backward_;
+  std::vector<Gap> gaps_;
   Pass pass_;
   std::unique_ptr<PointTracker> tracker_;
   bool is_tracking_ = false;  // with the tracker, in this pass

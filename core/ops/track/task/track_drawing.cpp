@@ -7,7 +7,6 @@
 namespace phaselens {
 namespace {
 
-constexpr int kTrailFrames = 24;
 constexpr int kMostTrailSegments = 12'000;  // in one picture
 constexpr Rgb kOutline{16, 18, 22};
 constexpr Rgb kSelectedOutline{255, 255, 255};
@@ -90,8 +89,11 @@ class Pen {
 };
 
 template <class Pixel>
-void draw_trail(const Pen<Pixel>& pen, const DrawnTrack& drawn, int frame, int segments, float half_width) {
-  const int stride = std::min(kTrailFrames / segments, 3);
+void draw_trail(const Pen<Pixel>& pen, const DrawnTrack& drawn, int frame, int frames, int most_segments,
+                float half_width) {
+  frames = std::min(frames, std::max(frame - drawn.track->frames().begin, kUsualTrailFrames));
+  const int stride = std::min((frames + most_segments - 1) / most_segments, std::max(3, frames / 8));
+  const int segments = std::min(most_segments, frames / stride);
   for (int segment = segments; segment > 0; --segment) {
     const TrackSample* from = drawn.track->at(frame - segment * stride);
     const TrackSample* to = drawn.track->at(frame - (segment - 1) * stride);
@@ -110,6 +112,20 @@ void draw_cross(const Pen<Pixel>& pen, Spot at, float radius, Rgb color) {
 }
 
 template <class Pixel>
+void draw_truth(const Pen<Pixel>& pen, const DrawnTrack& drawn, int frame, const TrackStyle& style,
+                float radius) {
+  const Spot at = pen.place(*drawn.track->at(frame));
+  const TrackSample* point = drawn.partner == nullptr ? nullptr
+                             : style.picture ? sample_in_picture(*drawn.partner, frame, *style.picture)
+                                             : drawn.partner->at(frame);
+  if (point != nullptr) {
+    pen.line(at, pen.place(*point), radius * 0.22F, kOutline, 0.6F);
+    pen.line(at, pen.place(*point), radius * 0.08F, kSelectedOutline, 1);
+  }
+  draw_cross(pen, at, radius, drawn.color);
+}
+
+template <class Pixel>
 void draw_all(ImageView<Pixel> surface, int frame, std::span<const DrawnTrack> tracks,
               const TrackStyle& style) {
   const Pen<Pixel> pen(surface, style);
@@ -123,16 +139,18 @@ void draw_all(ImageView<Pixel> surface, int frame, std::span<const DrawnTrack> t
       std::sqrt(static_cast<float>(surface.size().area()) / static_cast<float>(shown.size()));
   const float radius = std::clamp(spacing / 6, style.radius / 2.5F, style.radius);
 
-  const int segments = std::clamp(kMostTrailSegments / static_cast<int>(shown.size()), 1, kTrailFrames);
+  const int segments = std::max(kMostTrailSegments / static_cast<int>(shown.size()), 1);
   for (const DrawnTrack* drawn : shown) {
-    if (style.trails)
-      draw_trail(pen, *drawn, frame, drawn->selected && shown.size() < 1000 ? kTrailFrames : segments,
-                 radius / 4);
+    const bool is_favoured = drawn->selected && shown.size() < 1000;
+    if (style.trail_frames > 0)
+      draw_trail(pen, *drawn, frame, style.trail_frames,
+                 std::max(segments, is_favoured ? kUsualTrailFrames : 1), radius / 4);
   }
   for (const DrawnTrack* drawn : shown) {
     const TrackSample& now = *drawn->track->at(frame);
+    if (style.picture && sample_in_picture(*drawn->track, frame, *style.picture) == nullptr) continue;
     if (style.crosses) {
-      if (now.visible) draw_cross(pen, pen.place(now), radius, drawn->color);
+      if (now.visible) draw_truth(pen, *drawn, frame, style, radius);
       continue;
     }
     pen.disc(pen.place(now), radius, now.visible ? -1 : radius * 0.62F, drawn->color,
@@ -154,6 +172,13 @@ Rgb point_color(std::string_view id) {
   return {channel(0), channel(4), channel(2)};
 }
 
+const TrackSample* sample_in_picture(const Track& track, int frame, Size picture) {
+  const TrackSample* sample = track.at(frame);
+  const bool is_inside = sample != nullptr && sample->x >= 0 && sample->y >= 0 &&
+                         sample->x <= picture.width && sample->y <= picture.height;
+  return is_inside ? sample : nullptr;
+}
+
 void draw_tracks(ImageView<Rgb> surface, int frame, std::span<const DrawnTrack> tracks,
                  const TrackStyle& style) {
   draw_all(surface, frame, tracks, style);
@@ -165,12 +190,15 @@ void draw_tracks(ImageView<Bgra> surface, int frame, std::span<const DrawnTrack>
 }
 
 std::function<void(ImageView<Rgb>, int)> draw_over_video(std::span<const Query> queries,
-                                                         std::span<const Track* const> tracks) {
+                                                         std::span<const Track* const> tracks,
+                                                         std::span<const TrackEdits> edits) {
   std::vector<DrawnTrack> drawn(queries.size());
-  for (std::size_t i = 0; i < queries.size(); ++i) drawn[i] = {tracks[i], point_color(queries[i].id)};
+  for (std::size_t i = 0; i < queries.size(); ++i)
+    drawn[i] = {tracks[i], i < edits.size() && edits[i].color ? *edits[i].color : point_color(queries[i].id)};
   return [drawn = std::move(drawn)](ImageView<Rgb> picture, int frame) {
     draw_tracks(picture, frame, drawn,
-                {.radius = std::max(3.0F, std::min(picture.width, picture.height) / 110.0F)});
+                {.radius = std::max(3.0F, std::min(picture.width, picture.height) / 110.0F),
+                 .picture = picture.size()});
   };
 }
 
