@@ -1,3 +1,4 @@
+#include <QAbstractButton>
 #include <QColorDialog>
 #include <QHeaderView>
 #include <filesystem>

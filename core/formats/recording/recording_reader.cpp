@@ -52,7 +52,7 @@ class Reader {
     });
     each_row_if_any("length_scale", [&](const Statement& row) {
       setup.scale = {row.real(0), row.real(1), std::string(row.text(2))};
-      if (!(real(row, 0) > 0 && real(row, 1) > 0)) database_.fail("its known length is not positive");
+      if (real(row, 0) <= 0 || real(row, 1) <= 0) database_.fail("its known length is not positive");
     });
     each_row("stages", [&](const Statement& row) {
       setup.stages.push_back({std::string(row.text(0)), row.integer(1) != 0});
