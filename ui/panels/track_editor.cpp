@@ -28,7 +28,7 @@ QString describe_travel(const TrackGauge& gauge, const Point& point, FrameRange 
   if (travel.steps == 0) return "it is not visible on two frames in a row.";
   QString text = "path " + length_text(travel.length, gauge.scale);
   if (const std::optional<double> mean = travel.speed())
-    text += " in " + to_qt(format_measure(travel.seconds)) + " s visible, mean speed " +
+    text += " in " + to_qt(format_measure(travel.seconds)) + " s visible,\nmean speed " +
             speed_text(*mean, gauge.scale);
   if (const std::optional<double> now = gauge.speed(point.track, playhead))
     text += ", now " + length_text(*now, gauge.scale) + "/s";
