@@ -167,7 +167,7 @@ TEST_F(DepthCommand, PicturesAndDepthMayShareAFolder) {
 TEST_F(DepthCommand, EachViewShowsSomethingOrSaysWhatToChoose) {
   add_frame(1);
   Settings settings(depth_spec());
-  EXPECT_TRUE(test::fails_with([&] { results("image", settings, {0, 1}); }, {"Sparse (--sparse)"}));
+  EXPECT_TRUE(test::fails_with([&] { results("image", settings, {0, 1}); }, {"Sparse depth (--sparse)"}));
   settings.set("sparse", folder_ / "sparse").set("view", "error");
   EXPECT_TRUE(test::fails_with([&] { results("image", settings, {0, 1}); }, {"Truth (--truth)"}));
   settings.set("truth", folder_ / "truth").set("opacity", "0.2");

@@ -83,15 +83,4 @@ void SeriesPlot::paint(QPainter& painter, const QRect& area, const QList<PlotSer
   if (!area.isEmpty()) chart_->paint(painter, area, series, range);
 }
 
-QPixmap SeriesPlot::draw(const QList<PlotSeries>& series, const QRectF& range, QSize size,
-                         double pixel_ratio) {
-  if (size.isEmpty()) return {};
-  QPixmap pixmap(size * pixel_ratio);
-  pixmap.setDevicePixelRatio(pixel_ratio);
-  pixmap.fill(Qt::transparent);
-  QPainter painter(&pixmap);
-  paint(painter, {QPoint(), size}, series, range);
-  return pixmap;
-}
-
 }  // namespace phaselens::ui

@@ -28,8 +28,6 @@ class SeriesPlot {
 
   // `range` is the data that the area spans, with y growing upwards. The points must lie within it.
   void paint(QPainter& painter, const QRect& area, const QList<PlotSeries>& series, const QRectF& range);
-  // The same, on a transparent background.
-  QPixmap draw(const QList<PlotSeries>& series, const QRectF& range, QSize size, double pixel_ratio);
 
  private:
   class Chart;
