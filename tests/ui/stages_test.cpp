@@ -1,3 +1,4 @@
+#include <QAbstractItemView>
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QLineEdit>
@@ -20,7 +21,11 @@ namespace {
 class Stages : public Window {
  protected:
   void choose(const char* box, const char* choice) {
-    QTest::keyClicks(&find<QComboBox>(box), choice);
+    // Into the open list, since letters are otherwise the window's shortcuts.
+    auto& combo = find<QComboBox>(box);
+    combo.showPopup();
+    QTest::keyClicks(combo.view(), choice);
+    QTest::keyClick(combo.view(), Qt::Key_Return);
     settle();
   }
 
