@@ -74,11 +74,14 @@ void Docks::reset() {
   QList<QDockWidget*> docks;
   QList<int> widths;
   QList<int> heights;
-  for (const auto& [panel, dock] : entries_) {
+  // Two tabs that stood side by side for a moment would widen the window.
+  for (const Entry& entry : entries_) window_.removeDockWidget(entry.dock);
+  for (const Entry& entry : entries_) {
+    const auto& [panel, dock] = entry;
     dock->setFloating(false);
-    window_.addDockWidget(panel.area, dock);
-    if (panel.is_tab) window_.tabifyDockWidget(docks.back(), dock);
+    panel.is_tab ? window_.tabifyDockWidget(docks.back(), dock) : window_.addDockWidget(panel.area, dock);
     commands_[panel.toggle]->setChecked(true);
+    show_if_wanted(entry);
     if (panel.is_tab) {
       docks.back()->raise();
       continue;
