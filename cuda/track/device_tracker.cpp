@@ -117,6 +117,7 @@ class RobustDeviceTracker final : public DeviceTracker {
     load(fit_layers_, "fit_layers");
     load(place_, "place_points");
     load(forecast_, "forecast_points");
+    load(flow_, "flow_points");
     load(search_, "search_for_points");
     load(test_, "test_candidates");
     load(settle_, "settle_points");
@@ -146,6 +147,7 @@ class RobustDeviceTracker final : public DeviceTracker {
       using portable::kAttempts;
       device_.launch(forecast_, {count}, supports_.device(), layout_, points_.device(), first);
       launch(test_, {count}, first, portable::kOwnMotion);
+      launch(flow_, {count}, first, frames_.previous().planes, pyramids_->previous().device());
       launch(search_, {count, kAttempts - portable::kNearSearch}, first);
       launch(test_, {count, kAttempts - portable::kRivalMotion}, first, portable::kRivalMotion);
       launch(settle_, {count}, first, samples_.device());
@@ -172,6 +174,7 @@ class RobustDeviceTracker final : public DeviceTracker {
   Kernel<DeviceMemory, portable::Layout> fit_layers_;
   PointKernel<DeviceMemory, DeviceMemory> place_;
   Kernel<DeviceMemory, portable::Layout, DeviceMemory, int> forecast_;
+  PointKernel<DeviceMemory, DeviceMemory> flow_;
   PointKernel<> search_;
   PointKernel<int> test_;
   PointKernel<DeviceMemory> settle_;

@@ -2,7 +2,7 @@
 
 #include "cuda/runtime/dialect.h"
 
-#include "core/ops/track/compute/robust/decisions.h"
+#include "core/ops/track/compute/robust/deformation.h"
 #include "cuda/track/lucas_kanade.cuh"
 
 // A team, as core/ops/track/compute/robust/team-inl.h describes it, on a device: a block whose threads are
@@ -36,6 +36,7 @@ typedef struct {
   SHARED_PTR float* support_weight;
   SHARED_PTR View* view;
   SHARED_PTR SearchSpace* search;
+  SHARED_PTR FlowSpace* flow;
 } Team;
 
 // A thread adds up each row, in a fixed order, so dozens of sums take no longer than one.

@@ -28,7 +28,7 @@ follow_supports(GLOBAL const uchar* RESTRICT previous, GLOBAL const uchar* RESTR
     if (!back) there = match.position;
     ++back;
   } while ((back == 1) & (weight > 0.0f));
-  const Team team = {exchange, 0, 0, 0};
+  const Team team = {exchange, 0, 0, 0, 0};
   record_support(team, layout, supports, &earlier->now, has_earlier, BLOCK_X, there, weight);
   BARRIER();
 }
@@ -39,7 +39,7 @@ fit_layers(GLOBAL Supports* supports, Layout layout) {
   SHARED ExchangeRow exchange[kFitSums];
   SHARED float support_weight[kMaxSupports];
   if (layout.supports == 0) return;
-  const Team team = {exchange, support_weight, 0, 0};
+  const Team team = {exchange, support_weight, 0, 0, 0};
   fit_layer(team, layout, supports, BLOCK_X);
   BARRIER();
 }
@@ -53,7 +53,7 @@ place_points(GLOBAL const uchar* RESTRICT planes, GLOBAL const uchar* RESTRICT p
              GLOBAL Sample* samples) {
   SHARED View view;
   if (shape.width == 0) return;
-  const Team team = {0, 0, &view, 0};
+  const Team team = {0, 0, &view, 0, 0};
   const Picture picture = picture_of(planes, pyramid, shape);
   const int index = first + BLOCK_X;
   const Sample sample = place_point(team, &picture, points + index, seeds[index].position);
@@ -67,8 +67,24 @@ forecast_points(GLOBAL const Supports* RESTRICT supports, Layout layout, GLOBAL 
   SHARED ExchangeRow exchange[kForecastSums];
   SHARED float support_weight[kMaxSupports];
   if (layout.supports == 0) return;
-  const Team team = {exchange, support_weight, 0, 0};
+  const Team team = {exchange, support_weight, 0, 0, 0};
   forecast_point(team, layout, supports, points + first + BLOCK_X);
+  BARRIER();
+}
+
+KERNEL(kTeamThreads)
+flow_points(GLOBAL const uchar* RESTRICT planes, GLOBAL const uchar* RESTRICT pyramid, FrameShape shape,
+            GLOBAL PointState* points, int first, GLOBAL const uchar* RESTRICT previous_planes,
+            GLOBAL const uchar* RESTRICT previous_pyramid) {
+  SHARED ExchangeRow exchange[2];
+  SHARED FlowSpace flow;
+  if (shape.width == 0) return;
+  GLOBAL PointState* point = points + first + BLOCK_X;
+  if (!is_wanted(shape.layout, point, kLocalFlow)) return;
+  const Team team = {exchange, 0, 0, 0, &flow};
+  const Picture before = picture_of(previous_planes, previous_pyramid, shape);
+  const Picture picture = picture_of(planes, pyramid, shape);
+  flow_candidate(team, &before, &picture, point);
   BARRIER();
 }
 
@@ -80,7 +96,7 @@ search_for_points(GLOBAL const uchar* RESTRICT planes, GLOBAL const uchar* RESTR
   if (shape.width == 0) return;
   GLOBAL PointState* point = points + first + BLOCK_X;
   if (!is_wanted(shape.layout, point, kNearSearch + BLOCK_Y)) return;
-  const Team team = {exchange, 0, 0, &search};
+  const Team team = {exchange, 0, 0, &search, 0};
   const Picture picture = picture_of(planes, pyramid, shape);
   search_for_candidate(team, &picture, point, kNearSearch + BLOCK_Y);
   BARRIER();
@@ -94,7 +110,7 @@ test_candidates(GLOBAL const uchar* RESTRICT planes, GLOBAL const uchar* RESTRIC
   if (shape.width == 0) return;
   GLOBAL PointState* point = points + first + BLOCK_X;
   if (!is_wanted(shape.layout, point, first_attempt + BLOCK_Y)) return;
-  const Team team = {exchange, 0, &view, 0};
+  const Team team = {exchange, 0, &view, 0, 0};
   const Picture picture = picture_of(planes, pyramid, shape);
   test_candidate(team, &picture, point, first_attempt + BLOCK_Y);
   BARRIER();
@@ -105,7 +121,7 @@ settle_points(GLOBAL const uchar* RESTRICT planes, GLOBAL const uchar* RESTRICT 
               GLOBAL PointState* points, int first, GLOBAL Sample* samples) {
   SHARED View view;
   if (shape.width == 0) return;
-  const Team team = {0, 0, &view, 0};
+  const Team team = {0, 0, &view, 0, 0};
   const Picture picture = picture_of(planes, pyramid, shape);
   const Sample sample = settle_point(team, &picture, points + first + BLOCK_X);
   if (TEAM_LEADER) samples[first + BLOCK_X] = sample;

@@ -140,7 +140,7 @@ class RobustCpuTracker final : public CpuTracker {
     update_samples(kTrackRobust, kPointsPerPiece, [&](int i) {
       const portable::Point seed{seeds_[i].x, seeds_[i].y};
       return std::bit_cast<TrackSample>(track_robust_point(
-          current_, layout_, supports, seeds_[i].first_step == step ? &seed : nullptr, points_[i]));
+          previous_, current_, layout_, supports, seeds_[i].first_step == step ? &seed : nullptr, points_[i]));
     });
   }
 

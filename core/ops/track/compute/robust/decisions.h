@@ -26,13 +26,15 @@ PORTABLE_FN Candidate untested(Affine pose, Affine motion) {
 // A candidate must cost less than this to count as the point.
 PORTABLE_FN float cost_limit(Course course) { return course.hidden_steps > 0 ? 0.74f : 0.8f; }
 
+// Below this, the first attempt is believed and no other is made.
+PORTABLE_FN int is_convincing(float cost) { return cost < 0.5f; }
+
 PORTABLE_FN int is_worth_trying(int attempt, Layout layout, Course course, Forecast forecast,
                                 float first_cost) {
-  const float convincing_cost = 0.5f;
   const float outside = -margin_of(layout, forecast.pose.x, forecast.pose.y);
   const int within_reach = outside < smaller(3.0f * forecast.doubt, 100.0f);
   if (attempt == kOwnMotion) return outside < 2.0f;
-  if (first_cost < convincing_cost) return 0;
+  if (is_convincing(first_cost)) return 0;
   if (attempt == kRivalMotion) return outside < 2.0f && course.hidden_steps == 0;
   if (attempt == kNearSearch) return within_reach;
   // A point far outside is probably still there, so it is looked for less often.
@@ -77,7 +79,7 @@ PORTABLE_FN float cost_of(int attempt, Course course, Forecast forecast, Affine 
   const float structure = 0.5f * query.structure + 0.5f * smaller(query.structure, recent.structure);
   const float centre = 0.25f * query.centre + 0.75f * smaller(query.centre, recent.centre);
   // Until a point has moved once, nothing says which surface it lies on.
-  const int unforeseeable = attempt == kRivalMotion && !course.has_motion;
+  const int unforeseeable = (attempt == kRivalMotion || attempt == kLocalFlow) && !course.has_motion;
   const float miss =
       unforeseeable ? 0.0f : length_of(pose.x - forecast.pose.x, pose.y - forecast.pose.y) / forecast.doubt;
   return structure + (course.hidden_steps > 0 ? 0.4f : 0.5f) * centre +

@@ -61,6 +61,13 @@ TEAM_FN float centre_of(SHARED_PTR const float* patch) {
   return 0.25f * (corner[0] + corner[1] + corner[kPatchSide] + corner[kPatchSide + 1]);
 }
 
+// At the middle of the view.
+TEAM_FN Color color_seen(Team team) {
+  SHARED_PTR const Patches* seen = &team.view->seen;
+  const Color color = {centre_of(seen->luma[1]), centre_of(seen->u), centre_of(seen->v)};
+  return color;
+}
+
 // Cuts both templates. Pixels unlike the point's own colour weigh less, the more so the further away they
 // are, which keeps a point near an edge on its own surface.
 TEAM_FN void cut_templates(Team team, const Picture* picture, GLOBAL PointState* point, Affine pose) {

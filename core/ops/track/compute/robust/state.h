@@ -23,6 +23,8 @@ enum {
   kRecentTemplate = 1,
   kSearchSide = 32,  // positions that one search tries, each way
   kTileSide = kSearchSide + kPatchSide,
+  kFlowSide = 16,  // positions that one sweep of the local flow tries, each way
+  kFlowTileSide = kFlowSide + kPatchSide,
   kTeamThreads = kLkThreads,
 };
 
@@ -156,7 +158,7 @@ typedef struct {
 
 // The places tried for a point. The others are tried only if the first is not convincing.
 // NOLINTNEXTLINE(performance-enum-size): this is C too
-enum { kOwnMotion, kRivalMotion, kNearSearch, kRoamingSearch, kAttempts };
+enum { kOwnMotion, kRivalMotion, kLocalFlow, kNearSearch, kRoamingSearch, kAttempts };
 
 typedef struct {
   Affine pose;
@@ -165,12 +167,36 @@ typedef struct {
 } Candidate;
 
 typedef struct {
+  float luma;
+  float u;
+  float v;
+} Color;
+
+// What a point has shown of the thing that it lies on.
+typedef struct {
+  Color color;        // a slow running mean
+  Point velocity;     // on the last step, against the background
+  float deformation;  // from 0 for a rigid surface to 1 for a fast limb
+  float cost;         // of the last step's best candidate
+  int visible_steps;
+} Body;
+
+// Where the local flow takes a point, and the case against that, from 0 to 2.
+typedef struct {
+  Point position;
+  float cost;
+} FlowMatch;
+
+typedef struct {
   float weight[kScales][kPatchPixels];  // how likely each pixel is to lie on the point's own surface
   Patches templates[2];                 // the query frame's, and a running mean of recent frames
   Course course;
+  Body body;
+  Affine background;  // the motion of most of what surrounds it, on this step
   Forecast forecast;
+  FlowMatch flow;
   Candidate candidates[kAttempts];
-  float padding[14];  // to a whole number of cache lines
+  float padding[16];  // to a whole number of cache lines
 } PointState;
 
 typedef struct {
@@ -189,5 +215,15 @@ typedef struct {
   float weight[kPatchPixels];
   float weighted_template[kPatchPixels];
 } SearchSpace;
+
+// Luma, U and V: a patch of the frame before, and the tile of this frame that it slides over.
+typedef struct {
+  float tile[3][kFlowTileSide * kFlowTileSide];
+  float patch[3][kPatchPixels];
+  float weight[kPatchPixels];
+  float cap[kPatchPixels];  // the most that a pixel's error counts for
+  float score[kFlowSide * kFlowSide];
+  float cost[kFlowSide * kFlowSide];
+} FlowSpace;
 
 PORTABLE_END

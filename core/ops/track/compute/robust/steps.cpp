@@ -29,19 +29,25 @@ void fit_each_layer(const Layout& layout, Supports& supports) {
   for (int index = 0; index < kLayers; ++index) fit_layer({support_weight}, layout, &supports, index);
 }
 
-Sample step_point(const Pyramid& current, const Layout& layout, const Supports& supports, const Point* seed,
-                  PointState& point) {
-  const Frame& frame = current.frame();
-  const Picture picture{layout, &current, frame.u, frame.v,
-                        chroma_zoom_of(layout, frame.chroma_shift_x, frame.chroma_shift_y)};
+Picture picture_of(const Pyramid& pyramid, const Layout& layout) {
+  const Frame& frame = pyramid.frame();
+  return {layout, &pyramid, frame.u, frame.v, chroma_zoom_of(layout, frame.chroma_shift_x, frame.chroma_shift_y)};
+}
+
+Sample step_point(const Pyramid& previous, const Pyramid& current, const Layout& layout, const Supports& supports,
+                  const Point* seed, PointState& point) {
+  const Picture picture = picture_of(current, layout);
   alignas(64) float support_weight[kMaxSupports];
   alignas(64) View view;
   alignas(64) SearchSpace search;
-  const Team team{support_weight, &view, &search};
+  alignas(64) FlowSpace flow;
+  const Team team{support_weight, &view, &search, &flow};
   if (seed) return place_point(team, &picture, &point, *seed);
+  const Picture before = picture_of(previous, layout);
   forecast_point(team, layout, &supports, &point);
   KEEP_LOOP for (int attempt = 0; attempt < kAttempts; ++attempt) {
     if (!is_wanted(layout, &point, attempt)) continue;
+    if (attempt == kLocalFlow) flow_candidate(team, &before, &picture, &point);
     if (attempt >= kNearSearch) search_for_candidate(team, &picture, &point, attempt);
     test_candidate(team, &picture, &point, attempt);
   }
@@ -70,9 +76,9 @@ void fit_layers(const Layout& layout, Supports& supports) {
   PHASELENS_SIMD_DISPATCH(fit_each_layer)(layout, supports);
 }
 
-Sample track_robust_point(const Pyramid& current, const Layout& layout, const Supports& supports,
+Sample track_robust_point(const Pyramid& previous, const Pyramid& current, const Layout& layout, const Supports& supports,
                           const Point* seed, PointState& point) {
-  return PHASELENS_SIMD_DISPATCH(step_point)(current, layout, supports, seed, point);
+  return PHASELENS_SIMD_DISPATCH(step_point)(previous, current, layout, supports, seed, point);
 }
 
 }  // namespace phaselens

@@ -3,7 +3,7 @@
 // single lane (cuda/track/team.cuh). Scalars are the same throughout a team, so it never diverges.
 //
 // clang-format off
-//   Lanes                 one float per lane, with arithmetic, smaller, larger, fabs, squared and if_less
+//   Lanes                 one float per lane, with arithmetic, smaller, larger, fabs, sqrt, squared and if_less
 //   FOR_LANES(i, a, b)    shares out items a to b; the lanes hold the items from i on
 //   lane_indices(i)       the numbers of those items
 //   LOAD, STORE           move lanes from and to arrays
@@ -18,7 +18,7 @@
 #include <hwy/highway.h>
 
 #include "core/ops/track/compute/pyramid.h"
-#include "core/ops/track/compute/robust/decisions.h"
+#include "core/ops/track/compute/robust/deformation.h"
 
 #ifndef TEAM_BEGIN
 #define TEAM_BEGIN        \
@@ -45,6 +45,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using portable::fabs;
 using portable::larger;
 using portable::smaller;
+using portable::sqrt;
 using portable::squared;
 
 using Floats = hn::CappedTag<float, kWidestLanes>;
@@ -68,6 +69,7 @@ HWY_INLINE void operator-=(Lanes& a, Lanes b) { a = a - b; }
 HWY_INLINE Lanes smaller(Lanes a, Lanes b) { return hn::Min(a.vector, b.vector); }
 HWY_INLINE Lanes larger(Lanes a, Lanes b) { return hn::Max(a.vector, b.vector); }
 HWY_INLINE Lanes fabs(Lanes a) { return hn::Abs(a.vector); }
+HWY_INLINE Lanes sqrt(Lanes a) { return hn::Sqrt(a.vector); }
 HWY_INLINE Lanes squared(Lanes a) { return a * a; }
 
 HWY_INLINE Lanes if_less(Lanes a, Lanes b, Lanes then, Lanes otherwise) {
@@ -84,6 +86,7 @@ struct Team {
   float* support_weight = nullptr;
   View* view = nullptr;
   SearchSpace* search = nullptr;
+  FlowSpace* flow = nullptr;
 };
 
 HWY_INLINE void team_sums(Team /*team*/, const Lanes* parts, float* sums, int count) {

@@ -8,5 +8,6 @@
 #include "core/ops/track/compute/robust/patches-inl.h"
 #include "core/ops/track/compute/robust/align-inl.h"
 #include "core/ops/track/compute/robust/search-inl.h"
+#include "core/ops/track/compute/robust/flow-inl.h"
 #include "core/ops/track/compute/robust/follow-inl.h"
 // clang-format on
