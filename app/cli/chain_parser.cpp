@@ -1,7 +1,8 @@
 #include "app/cli/chain_parser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "app/cli/shared_flags.h"
@@ -20,9 +21,12 @@ constexpr const char* kPipelineGroup = "Pipeline";
 void choose_model_method(const CLI::App& command, Settings& settings) {
   const CLI::Option* model = command.get_option_no_throw("--model");
   if (model == nullptr || model->count() == 0) return;
-  if (command.count("--method") > 0 && settings.text("method") != "model")
-    throw CLI::ValidationError("--model", "it goes only with --method model");
-  settings.set("method", "model");
+  if (command.count("--method") == 0) settings.set("method", "model");
+  const Parameter& parameter = *std::ranges::find(settings.spec().parameters, "model", &Parameter::name);
+  if (!settings.applies(parameter)) {
+    throw CLI::ValidationError("--model", fmt::format("it goes only with --method {}",
+                                                      fmt::join(parameter.applies_when.values, " or ")));
+  }
 }
 
 // Flags that were given stand.

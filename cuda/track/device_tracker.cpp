@@ -7,6 +7,7 @@
 #include "core/ops/track/compute/track_settings.h"
 #include "cuda/runtime/device_frames.h"
 #include "cuda/runtime/per_step.h"
+#include "cuda/track/device_feature_matcher.h"
 #include "cuda/track/device_pyramids.h"
 #include "cuda/track/track_fast_module.h"
 #include "cuda/track/track_robust_module.h"
@@ -121,7 +122,10 @@ class RobustDeviceTracker final : public DeviceTracker {
     load(search_, "search_for_points");
     load(test_, "test_candidates");
     load(settle_, "settle_points");
+    if (settings.method == TrackMethod::features) features_.emplace(settings, device);
   }
+
+  void use_features(const FeatureMap& map) override { features_->upload(map); }
 
   bool uses_color() const override { return true; }
 
@@ -130,6 +134,7 @@ class RobustDeviceTracker final : public DeviceTracker {
     layout_ = portable::layout_for(picture.width, picture.height);
     earliest_step_ = seeds.empty() ? 0 : seeds.front().first_step;
     placed_ = 0;
+    count_ = static_cast<int>(seeds.size());
     device_.reserve(points_, seeds.size() * sizeof(portable::PointState));
     device_.reserve(supports_, sizeof(portable::Supports));
     device_.reserve(earlier_supports_, sizeof(portable::Supports));
@@ -153,6 +158,9 @@ class RobustDeviceTracker final : public DeviceTracker {
       launch(settle_, {count}, first, samples_.device());
     });
     if (started_ > placed_) launch(place_, {started_ - placed_}, placed_, seeds_.device(), samples_.device());
+    if (features_)
+      features_->match(
+          {layout_, seeds_.device(), points_.device(), samples_.device(), placed_, started_, count_});
     placed_ = started_;
   }
 
@@ -181,6 +189,8 @@ class RobustDeviceTracker final : public DeviceTracker {
   portable::Layout layout_{};
   int earliest_step_ = 0;
   int placed_ = 0;
+  int count_ = 0;
+  std::optional<DeviceFeatureMatcher> features_;
   Buffer points_;
   Buffer supports_;
   Buffer earlier_supports_;
@@ -198,6 +208,7 @@ std::unique_ptr<PointTracker> make_device_tracker(const TrackSettings& settings,
 void add_device_track_methods(MethodRegistry& methods) {
   methods.add<PointTracker, DeviceContext>("fast", make_device_tracker);
   methods.add<PointTracker, DeviceContext>("robust", make_device_tracker);
+  methods.add<PointTracker, DeviceContext>("features", make_device_tracker);
 }
 
 }  // namespace phaselens

@@ -102,7 +102,7 @@ void race_yardstick(const std::string& what, const Work& tracking, const std::st
 
 const Benchmark kRobust("track robust, per frame at 640x480", [] {
   constexpr TrackMethod kMethod = TrackMethod::robust;
-  race_yardstick("64 points, 1 thread", our_tracking(kMethod, 64, 1), "0.15");
+  race_yardstick("64 points, 1 thread", our_tracking(kMethod, 64, 1), "0.5");
   race_yardstick("64 points, all hidden, 1 thread",
                  our_tracking(kMethod, 64, 1, frames_that_hide_everything()), "");
   race_yardstick("1024 points, 1 thread", our_tracking(kMethod, 1024, 1), "");

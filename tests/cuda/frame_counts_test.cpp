@@ -73,11 +73,11 @@ TEST_F(CountsOfCommands, DepthIsPackedWhereItIsRead) {
   EXPECT_EQ(test::count_per_warm_frame(profile).downloaded, 0);
 }
 
-TEST_F(CountsOfCommands, TheRobustTrackerTakesSevenLaunchesAfterThePyramid) {
+TEST_F(CountsOfCommands, TheRobustTrackerTakesEightLaunchesAfterThePyramid) {
   Profile profile = run_on_opencl({"track", files_.video, "--grid", "2", "--method", "robust"});
   std::erase_if(profile.spans, [](const Span& span) { return span.name.text() == "build_pyramid"; });
   const test::FrameCounts counts = test::count_per_warm_frame(profile);
-  EXPECT_EQ(counts.launches, 7);
+  EXPECT_EQ(counts.launches, 8);
   EXPECT_EQ(counts.host_waits, 1);
 }
 

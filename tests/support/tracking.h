@@ -24,10 +24,10 @@ inline float distance(const TrackSample& sample, const Anchor& truth) {
   return std::hypot(sample.x - truth.x, sample.y - truth.y);
 }
 
-// In percent.
+// In percent. The name is a folder of the real data.
 inline double jaccard_on_real_clip(Backend& backend, const std::string& name, TrackMethod method,
                                    int most_frames = INT_MAX) {
-  const std::string folder = real_data("tracks/" + name);
+  const std::string folder = real_data(name);
   const auto clip = open_clip(folder + "/video.mp4");
   const ClipInfo& info = clip->info();
   const FrameRange frames{0, std::min(info.all_frames().end, most_frames)};

@@ -26,6 +26,7 @@
 #include "ui/window/banner.h"
 #include "ui/window/command_bindings.h"
 #include "ui/window/device_picker.h"
+#include "ui/window/features_offer.h"
 #include "ui/window/pages.h"
 #include "ui/window/pretrained_command.h"
 #include "ui/window/program_commands.h"
@@ -59,6 +60,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
   bind_window_commands();
   bind_recovery();
   bind_pretrained_command(commands_, pretrained_, *banner_);
+  offer_features_on_losses(workspace, *banner_);
   bind_program_commands(commands_, program_, *this);
 
   connect(&workspace, &Workspace::clip_changed, this, &MainWindow::show_title);

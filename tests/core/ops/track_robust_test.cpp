@@ -115,6 +115,27 @@ TEST_P(RobustTracker, FollowsAPointThroughFadingLight) {
   EXPECT_LT(distance(*result.at(8), texture_.moved(queries[0].at, 8)), 0.15F);
 }
 
+TEST_P(RobustTracker, StaysOnAThinFastThingWhoseLookKeepsChanging) {
+  // A dark disc with a new texture on every frame, in front of a still, bright one.
+  const Frame behind = texture_.frame(0);
+  const auto centre = [](int frame) { return Anchor{frame, 30.0F + 13 * frame, 60.0F + 2 * frame}; };
+  std::vector<Frame> frames;
+  for (int i = 0; i < 8; ++i) {
+    const Frame fur = MovingTexture{texture_.size, 0, 0, static_cast<unsigned>(i + 2)}.frame(0);
+    frames.push_back(repainted(behind, [&](int x, int y) {
+      const bool is_on = distance({x + 0.5F, y + 0.5F}, centre(i)) < 6;
+      return is_on ? fur.y.at(x, y) / 4 : 100 + behind.y.at(x, y) / 2;
+    }));
+  }
+  const std::vector<Query> queries{{"on", centre(0)}, {"behind", {0, 100, 25}}};
+  const std::vector<Track> tracks = track(*backend_, numbered(frames), queries, kRobust);
+  for (int frame = 0; frame < 8; ++frame) {
+    EXPECT_TRUE(tracks[0].at(frame)->visible) << frame;
+    EXPECT_LT(distance(*tracks[0].at(frame), centre(frame)), 3) << frame;
+    EXPECT_LT(distance(*tracks[1].at(frame), queries[1].at), 0.2F) << frame;
+  }
+}
+
 TEST_P(RobustTracker, ATrackDependsOnNoOtherPointChunkOrThreadCount) {
   const std::vector<Frame> frames = CrossingBar{{{112, 80}}, 40, 20}.frames(8);
   std::vector<Query> queries = scattered_queries(frames[0].size(), 23, 0);
@@ -149,14 +170,14 @@ TEST_P(RobustTracker, StaysFiniteOnFlatAndTinyPictures) {
   }
 }
 
-// The two clips with the most occlusion; the others would take long on a device that is emulated.
+// The clips with the most occlusion, and an animal; all would take long on a device that is emulated.
 class RobustTrackerOnDevice : public test::OnEachDevice {};
 RUN_ON_DEVICES(RobustTrackerOnDevice, "opencl", "cuda");
 
 TEST_P(RobustTrackerOnDevice, AgreesWithTheCpuOnRealClips) {
   SKIP_WITHOUT_REAL_DATA();
-  const int frames = is_standin() ? 5 : INT_MAX;
-  for (const char* clip : {"holo_table", "synth_coffee"}) {
+  const int frames = is_standin() ? 6 : INT_MAX;
+  for (const char* clip : {"tracks/holo_table", "tracks/synth_coffee", "deforming/cows"}) {
     EXPECT_NEAR(jaccard_on_real_clip(*backend_, clip, kRobust.method, frames),
                 jaccard_on_real_clip(*machine_devices().open("cpu"), clip, kRobust.method, frames), 1)
         << clip;
@@ -179,15 +200,25 @@ TEST(RobustTrackerOnOpenCl, MorePointsCompileNothingAndMoreFramesAllocateNothing
 
 TEST(RobustTrackerOnCpu, BeatsOpenCvOnEveryRealClip) {
   SKIP_WITHOUT_REAL_DATA();
-  const std::pair<const char*, double> opencv[] = {
-      {"box_planar", 61.8}, {"desk_rgbd", 81.5}, {"holo_table", 25.3}, {"synth_coffee", 40.5}};
+  const std::pair<const char*, double> opencv[] = {{"tracks/box_planar", 61.8},
+                                                   {"tracks/desk_rgbd", 81.5},
+                                                   {"tracks/holo_table", 25.3},
+                                                   {"tracks/synth_coffee", 40.5}};
   double sum = 0;
   for (const auto& [clip, peer] : opencv) {
     const double jaccard = jaccard_on_real_clip(*machine_devices().open("cpu"), clip, kRobust.method);
     EXPECT_GT(jaccard, peer) << clip;
     sum += jaccard;
   }
-  EXPECT_GE(sum / 4, 76);
+  EXPECT_GE(sum / 4, 79);
+}
+
+TEST(RobustTrackerOnCpu, KeepsPointsOnRealAnimals) {
+  SKIP_WITHOUT_REAL_DATA();
+  double sum = 0;
+  for (const std::string clip : {"horsejump_high", "dog", "bear", "cows"})
+    sum += jaccard_on_real_clip(*machine_devices().open("cpu"), "deforming/" + clip, kRobust.method);
+  EXPECT_GE(sum / 4, 23);
 }
 
 TEST(RobustTrackerOnCpu, BeatsTheFastMethodOnTheSampleScene) {

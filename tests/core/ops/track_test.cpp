@@ -13,7 +13,8 @@ using test::track;
 
 double mean_jaccard(Backend& backend, TrackMethod method, int most_frames) {
   double sum = 0;
-  for (const char* name : {"box_planar", "desk_rgbd", "holo_table", "synth_coffee"}) {
+  for (const char* name :
+       {"tracks/box_planar", "tracks/desk_rgbd", "tracks/holo_table", "tracks/synth_coffee"}) {
     sum += jaccard_on_real_clip(backend, name, method, most_frames);
   }
   return sum / 4;

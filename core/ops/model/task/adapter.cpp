@@ -6,11 +6,11 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/inference/patch_tokens.h"
 #include "core/ops/depth/task/depth_network.h"
 #include "core/ops/model/task/classifier.h"
 #include "core/ops/model/task/dense_map.h"
 #include "core/ops/model/task/detector.h"
-#include "core/ops/model/task/patch_tokens.h"
 #include "core/ops/track/task/model_tracker.h"
 
 namespace phaselens {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/inference/patch_tokens.h"
 #include "core/media/resize.h"
-#include "core/ops/model/task/patch_tokens.h"
 #include "core/ops/model/task/probabilities.h"
 
 namespace phaselens {

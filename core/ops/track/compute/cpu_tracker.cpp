@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/ops/track/compute/features/steps.h"
 #include "core/ops/track/compute/lucas_kanade.h"
 #include "core/ops/track/compute/robust/steps.h"
 #include "core/ops/track/track.h"
@@ -21,8 +23,11 @@ const Activity kFollowSupports{Phase::kernel, "track", "follow_supports"};
 const Activity kFitLayers{Phase::kernel, "track", "fit_layers"};
 const Activity kResetPoints{Phase::host, "track", "reset points"};
 const Activity kTrackRobust{Phase::kernel, "track", "track_robust"};
+const Activity kDescribeQueries{Phase::kernel, "track", "describe_queries"};
+const Activity kCostVolume{Phase::kernel, "track", "cost_volume"};
+const Activity kSoftArgmax{Phase::kernel, "track", "soft_argmax"};
 
-// What both methods keep: two pyramids, the seeds and the latest samples.
+// What all methods keep: two pyramids, the seeds and the latest samples.
 class CpuTracker : public PointTracker {
  public:
   CpuTracker(const TrackSettings& settings, ThreadPool& pool, Recorder& recorder)
@@ -109,13 +114,13 @@ class FastCpuTracker final : public CpuTracker {
   }
 };
 
-class RobustCpuTracker final : public CpuTracker {
+class RobustCpuTracker : public CpuTracker {
  public:
   using CpuTracker::CpuTracker;
 
   bool uses_color() const override { return true; }
 
- private:
+ protected:
   // Aligned, so that no vector straddles two cache lines.
   struct alignas(64) PointState : portable::PointState {};
   struct alignas(64) Supports : portable::Supports {};
@@ -139,11 +144,16 @@ class RobustCpuTracker final : public CpuTracker {
     if (history > 0) follow_supports(history > 1 ? &supports_[(step - 1) % 2] : nullptr, supports);
     update_samples(kTrackRobust, kPointsPerPiece, [&](int i) {
       const portable::Point seed{seeds_[i].x, seeds_[i].y};
-      return std::bit_cast<TrackSample>(track_robust_point(
-          previous_, current_, layout_, supports, seeds_[i].first_step == step ? &seed : nullptr, points_[i]));
+      return std::bit_cast<TrackSample>(track_robust_point(previous_, current_, layout_, supports,
+                                                           seeds_[i].first_step == step ? &seed : nullptr,
+                                                           points_[i]));
     });
   }
 
+  portable::Layout layout_{};
+  std::vector<PointState> points_;
+
+ private:
   void follow_supports(const Supports* earlier, Supports& supports) {
     {
       const ScopedSpan span(recorder_, kFollowSupports);
@@ -155,9 +165,57 @@ class RobustCpuTracker final : public CpuTracker {
     fit_layers(layout_, supports);
   }
 
-  portable::Layout layout_{};
   std::array<Supports, 2> supports_{};
-  std::vector<PointState> points_;
+};
+
+class FeatureCpuTracker final : public RobustCpuTracker {
+ public:
+  using RobustCpuTracker::RobustCpuTracker;
+
+  void use_features(const FeatureMap& map) override { map_ = &map; }
+
+ private:
+  static constexpr int kPointsPerPiece = portable::kQueriesAtOnce;
+
+  float* query(int point) { return &queries_[static_cast<std::size_t>(point) * map_->grid().channels]; }
+  float* volume(int point) { return &volumes_[static_cast<std::size_t>(point) * cell_count(map_->grid())]; }
+
+  void track(int step) override {
+    RobustCpuTracker::track(step);
+    const auto placed =
+        static_cast<int>(std::ranges::lower_bound(seeds_, step, {}, &TrackSeed::first_step) - seeds_.begin());
+    if (started_ > placed) describe_queries(placed);
+    settings_.for_each_chunk(placed, [&](int first, int count) {
+      {
+        const ScopedSpan span(recorder_, kCostVolume);
+        pool_.for_ranges(divide_up(count, kPointsPerPiece), 1, [&](int begin, int end) {
+          for (int i = begin * kPointsPerPiece; i < end * kPointsPerPiece; i += kPointsPerPiece)
+            fill_cost_volumes(*map_, query(first + i), std::min(kPointsPerPiece, count - i),
+                              volume(first + i));
+        });
+      }
+      const ScopedSpan span(recorder_, kSoftArgmax);
+      pool_.for_ranges(count, 8 * kPointsPerPiece, [&](int begin, int end) {
+        for (int i = first + begin; i < first + end; ++i)
+          match_features(layout_, map_->grid(), volume(i), points_[i], samples_[i]);
+      });
+    });
+  }
+
+  void describe_queries(int first) {
+    if (queries_.size() < seeds_.size() * map_->grid().channels) {
+      const ScopedSpan span(recorder_, kAllocate);
+      queries_.resize(seeds_.size() * map_->grid().channels);
+      volumes_.resize(seeds_.size() * cell_count(map_->grid()));
+    }
+    const ScopedSpan span(recorder_, kDescribeQueries);
+    for (int i = first; i < started_; ++i)
+      describe_query(*map_, layout_, {seeds_[i].x, seeds_[i].y}, query(i));
+  }
+
+  const FeatureMap* map_ = nullptr;
+  std::vector<float> queries_;
+  std::vector<float> volumes_;
 };
 
 }  // namespace
@@ -165,12 +223,15 @@ class RobustCpuTracker final : public CpuTracker {
 std::unique_ptr<PointTracker> make_cpu_tracker(const TrackSettings& settings, ThreadPool& pool,
                                                Recorder& recorder) {
   if (settings.method == TrackMethod::fast) return std::make_unique<FastCpuTracker>(settings, pool, recorder);
+  if (settings.method == TrackMethod::features)
+    return std::make_unique<FeatureCpuTracker>(settings, pool, recorder);
   return std::make_unique<RobustCpuTracker>(settings, pool, recorder);
 }
 
 void add_cpu_track_methods(MethodRegistry& methods) {
   methods.add<PointTracker, CpuContext>("fast", make_cpu_tracker);
   methods.add<PointTracker, CpuContext>("robust", make_cpu_tracker);
+  methods.add<PointTracker, CpuContext>("features", make_cpu_tracker);
 }
 
 }  // namespace phaselens

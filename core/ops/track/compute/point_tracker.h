@@ -8,6 +8,8 @@
 
 namespace phaselens {
 
+class FeatureMap;
+
 // A point to follow during a pass, from the pass's step `first_step` on. Device kernels share the layout.
 struct TrackSeed {
   float x = 0;
@@ -26,6 +28,9 @@ class PointTracker {
 
   // Seeds are sorted by first_step. All allocation and compiling happens here.
   virtual void begin_pass(Size picture, std::span<const TrackSeed> seeds) = 0;
+
+  // The `features` method needs this before each launch, and reads the map until that returns.
+  virtual void use_features(const FeatureMap& /*map*/) {}
 
   // Starts work on the pass's next frame for the first `started` seeds: those whose first_step <= step.
   // On its first step a point is visible, with confidence 1, exactly at its seed.

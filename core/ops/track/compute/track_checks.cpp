@@ -5,6 +5,7 @@
 
 #include "core/base/memory_source.h"
 #include "core/base/text.h"
+#include "core/ops/track/compute/features/feature_checks.h"
 #include "core/ops/track/compute/pyramid.h"
 #include "core/ops/track/compute/track_reference.h"
 #include "core/ops/track/compute/track_stage.h"
@@ -125,6 +126,8 @@ void check_tracking(Subject& device, bool small, Checklist& checklist) {
     return small ? check_occlusion(device, {{{72, 48}}, 40, 56}, 1, 3)
                  : check_occlusion(device, {{{431, 323}}, 90, 40}, 60, 15);
   });
+  checklist.check("track features, a point that changes its look",
+                  [&] { return check_feature_matching(device, small ? 1 : 19, small ? 2 : 4); });
   if (small) return;
   checklist.print_timings("track fast, 1024 points at 1280x720",
                           [&] { return time_tracking(device, TrackMethod::fast, 1024); });

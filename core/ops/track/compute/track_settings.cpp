@@ -12,14 +12,28 @@ const StageSpec& track_spec() {
         .default_value = "robust",
         .help =
             "robust finds a point again after it was hidden; fast is Lucas-Kanade, which loses it for good; "
-            "opencv is OpenCV's Lucas-Kanade, on the CPU; model runs your own network",
+            "opencv is OpenCV's Lucas-Kanade, on the CPU; model runs your own network; features adds a "
+            "pretrained backbone to robust, for animals and people",
         .choices = {kTrackMethodNames.begin(), kTrackMethodNames.end()}},
        {.name = "model",
         .label = "Network",
         .type = ParameterType::file,
         .default_value = "",
-        .help = "An .onnx tracker in TAP-Net's, TAPIR's or online TAPIR's form",
-        .applies_when = {"method", {"model"}}},
+        .help =
+            "An .onnx tracker in TAP-Net's, TAPIR's or online TAPIR's form. For features, another backbone "
+            "than dinov2-small",
+        .choices = {"dinov2-small"},
+        .applies_when = {"method", {"features", "model"}}},
+       {.name = "feature-cache",
+        .label = "Keep features",
+        .type = ParameterType::integer,
+        .default_value = "256",
+        .help =
+            "Memory for frames' features, so that a later run on the same clip need not compute them again",
+        .maximum = 65536,
+        .unit = "MB",
+        .zero_means = "none",
+        .applies_when = {"method", {"features"}}},
        {.name = "chunk",
         .label = "Chunk",
         .type = ParameterType::integer,

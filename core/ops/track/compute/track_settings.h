@@ -6,8 +6,8 @@ namespace phaselens {
 
 const StageSpec& track_spec();
 
-enum class TrackMethod : std::uint8_t { robust, fast, opencv, model };
-inline constexpr std::array kTrackMethodNames{"robust", "fast", "opencv", "model"};
+enum class TrackMethod : std::uint8_t { robust, fast, opencv, model, features };
+inline constexpr std::array kTrackMethodNames{"robust", "fast", "opencv", "model", "features"};
 
 struct TrackSettings {
   TrackMethod method = TrackMethod::robust;

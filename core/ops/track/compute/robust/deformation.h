@@ -10,7 +10,7 @@ PORTABLE_BEGIN
 PORTABLE_FN int is_deforming(Body body) { return body.deformation > 0.37f; }
 
 // Until it has moved once, a point gets the benefit of the doubt.
-PORTABLE_FN Body first_body(Color color) {
+PORTABLE_FN Body first_body(PointColor color) {
   const Body body = {color, make_point(0.0f, 0.0f), 0.6f, 0.0f, 0};
   return body;
 }
@@ -21,7 +21,8 @@ PORTABLE_FN Point flow_guess(Course course, Body body, Affine background) {
                     course.pose.y + background.y + 0.8f * body.velocity.y);
 }
 
-PORTABLE_FN int is_worth_flowing(Layout layout, Course course, Body body, Affine background, float first_cost) {
+PORTABLE_FN int is_worth_flowing(Layout layout, Course course, Body body, Affine background,
+                                 float first_cost) {
   const Point guess = flow_guess(course, body, background);
   return !is_convincing(first_cost) && (course.hidden_steps == 0 || is_deforming(body)) &&
          margin_of(layout, course.pose.x, course.pose.y) > 0.0f && margin_of(layout, guess.x, guess.y) > 0.0f;
@@ -56,8 +57,8 @@ PORTABLE_FN float deformation_seen(float cost, float miss, Point velocity) {
 }
 
 // What a step tells of the body. `cost` is its best candidate's, and `seen` the colour where it ended.
-PORTABLE_FN Body next_body(Body body, Course course, Course next, Affine foretold, Affine background, float cost,
-                           Color seen) {
+PORTABLE_FN Body next_body(Body body, Course course, Course next, Affine foretold, Affine background,
+                           float cost, PointColor seen) {
   const Point step = make_point(next.pose.x - course.pose.x, next.pose.y - course.pose.y);
   const int jumped_back = course.hidden_steps > 0 && cost < cost_limit(course);
   body.velocity =
@@ -66,7 +67,8 @@ PORTABLE_FN Body next_body(Body body, Course course, Course next, Affine foretol
   if (next.hidden_steps > 0) return body;
   body.visible_steps = body.visible_steps < 10 ? body.visible_steps + 1 : 10;
   const float miss = length_of(step.x - foretold.x, step.y - foretold.y);
-  body.deformation += (deformation_seen(cost, miss, body.velocity) - body.deformation) / (float)body.visible_steps;
+  body.deformation +=
+      (deformation_seen(cost, miss, body.velocity) - body.deformation) / (float)body.visible_steps;
   body.color.luma += 0.03f * (seen.luma - body.color.luma);
   body.color.u += 0.03f * (seen.u - body.color.u);
   body.color.v += 0.03f * (seen.v - body.color.v);

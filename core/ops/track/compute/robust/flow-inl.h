@@ -33,7 +33,7 @@ TEAM_FN Colors sample_colors(const Picture* picture, Affine pose, int scale, int
 }
 
 // About 1 where they stop looking like the same thing.
-TEAM_FN Lanes unlikeness(Colors seen, Color own) {
+TEAM_FN Lanes unlikeness(Colors seen, PointColor own) {
   const Lanes hue2 = squared(seen.u - own.u * chroma_gain()) + squared(seen.v - own.v * chroma_gain());
   return (squared(seen.luma - own.luma) + 2.0f * hue2) * (1.0f / squared(40.0f));
 }
@@ -62,14 +62,14 @@ TEAM_FN float cut_flow_patch(Team team, const Picture* before, const Picture* no
   const FlowPlan plan = flow_plan(scale);
   const Affine place = upright_pose(point->course.pose.x, point->course.pose.y);
   const Affine with_background = moved_by(place, point->background);
-  const Color own = point->body.color;
+  const PointColor own = point->body.color;
   Lanes part = 0.0f;
   FOR_INNER_ROWS(i) {
     const Colors was = sample_colors(before, place, scale, kPatchSide, i);
     const Colors is = sample_colors(now, with_background, scale, kPatchSide, i);
     const Lanes error = squared(was.luma - is.luma) + squared(was.u - is.u) + squared(was.v - is.v);
-    const Lanes weight =
-        1.0f / (squared(1.0f + patch_radius2(i) * (1.0f / squared(plan.radius))) * (1.0f + unlikeness(was, own)));
+    const Lanes weight = 1.0f / (squared(1.0f + patch_radius2(i) * (1.0f / squared(plan.radius))) *
+                                 (1.0f + unlikeness(was, own)));
     STORE(space->patch[0] + i, was.luma);
     STORE(space->patch[1] + i, was.u);
     STORE(space->patch[2] + i, was.v);
@@ -102,7 +102,8 @@ TEAM_FN void sum_flow_errors(SHARED_PTR const FlowSpace* space, int corner, Lane
 // The tile under the middle of a patch that has its corner at `corner`.
 TEAM_FN Lanes under_middle(SHARED_PTR const float* tile, int corner) {
   SHARED_PTR const float* first = tile + corner + (kPatchSide / 2 - 1) * (kFlowTileSide + 1);
-  return 0.25f * (LOAD(first) + LOAD(first + 1) + LOAD(first + kFlowTileSide) + LOAD(first + kFlowTileSide + 1));
+  return 0.25f *
+         (LOAD(first) + LOAD(first + 1) + LOAD(first + kFlowTileSide) + LOAD(first + kFlowTileSide + 1));
 }
 
 // Where a parabola through three scores has its top, from the middle one. 0 at the end of a row or column.
@@ -117,8 +118,8 @@ typedef struct {
 } Sweep;
 
 // Slides the patch over the positions around `centre`.
-TEAM_FN Sweep sweep_flow(Team team, const Picture* now, Color own, int scale, float weights, Point centre,
-                         Point guess) {
+TEAM_FN Sweep sweep_flow(Team team, const Picture* now, PointColor own, int scale, float weights,
+                         Point centre, Point guess) {
   SHARED_PTR FlowSpace* space = team.flow;
   const FlowPlan plan = flow_plan(scale);
   const float spacing = spacing_of(scale);
@@ -146,7 +147,8 @@ TEAM_FN Sweep sweep_flow(Team team, const Picture* now, Color own, int scale, fl
       const Lanes dx = (lane_indices(column) - half_side) * spacing + (centre.x - guess.x);
       const Lanes dy = ((float)(top + r) - half_side) * spacing + (centre.y - guess.y);
       const Lanes distance = sqrt(squared(dx) + squared(dy) + 4.0f);
-      const Lanes score = (-0.02f - error) * (1.0f + plan.color_pull * unlike + 0.1f * plan.stiffness * distance);
+      const Lanes score =
+          (-0.02f - error) * (1.0f + plan.color_pull * unlike + 0.1f * plan.stiffness * distance);
       STORE(space->score + position, score);
       STORE(space->cost + position, error + unlike);
       best = keep_best(best, score, position);
@@ -157,9 +159,10 @@ TEAM_FN Sweep sweep_flow(Team team, const Picture* now, Color own, int scale, fl
   const int row = winner.index / kFlowSide;
   const float x = (float)column + peak_offset(space->score + winner.index, column, 1);
   const float y = (float)row + peak_offset(space->score + winner.index, row, kFlowSide);
-  const Sweep sweep = {{make_point(centre.x + (x - half_side) * spacing, centre.y + (y - half_side) * spacing),
-                        space->cost[winner.index]},
-                       winner.score};
+  const Sweep sweep = {
+      {make_point(centre.x + (x - half_side) * spacing, centre.y + (y - half_side) * spacing),
+       space->cost[winner.index]},
+      winner.score};
   return sweep;
 }
 
@@ -178,8 +181,8 @@ TEAM_FN FlowMatch local_flow(Team team, const Picture* before, const Picture* no
     int index = 0;
     KEEP_LOOP do {
       const int row = index / sweeps;
-      const Point centre =
-          make_point(guess.x + first + (float)(index % sweeps) * stride, guess.y + first + (float)row * stride);
+      const Point centre = make_point(guess.x + first + (float)(index % sweeps) * stride,
+                                      guess.y + first + (float)row * stride);
       const Sweep sweep = sweep_flow(team, now, point->body.color, scale, weights, centre, guess);
       if (sweep.score > best.score) best = sweep;
     }

@@ -115,8 +115,8 @@ TEAM_FN Candidate cheapest_candidate(GLOBAL const PointState* point, int follows
   return best;
 }
 
-// Stage 4: takes the cheapest candidate if it is good enough. Otherwise a point on a deforming thing goes with
-// the local flow, and any other is hidden.
+// Stage 4: takes the cheapest candidate if it is good enough. Otherwise a point on a deforming thing goes
+// with the local flow, and any other is hidden.
 TEAM_FN Sample settle_point(Team team, const Picture* picture, GLOBAL PointState* point) {
   const Course course = point->course;
   const int follows_flow = is_deforming(point->body) && is_wanted(picture->layout, point, kLocalFlow);
@@ -135,8 +135,9 @@ TEAM_FN Sample settle_point(Team team, const Picture* picture, GLOBAL PointState
   }
   TEAM_SYNC();
   if (TEAM_LEADER) {
-    const Color seen = next.hidden_steps == 0 ? color_seen(team) : point->body.color;
-    point->body = next_body(point->body, course, next, point->forecast.motion, point->background, cheapest, seen);
+    const PointColor seen = next.hidden_steps == 0 ? color_seen(team) : point->body.color;
+    point->body =
+        next_body(point->body, course, next, point->forecast.motion, point->background, cheapest, seen);
     point->course = next;
   }
   return sample_of(picture->layout, next, best.cost / cost_limit(course));

@@ -62,9 +62,9 @@ TEAM_FN float centre_of(SHARED_PTR const float* patch) {
 }
 
 // At the middle of the view.
-TEAM_FN Color color_seen(Team team) {
+TEAM_FN PointColor color_seen(Team team) {
   SHARED_PTR const Patches* seen = &team.view->seen;
-  const Color color = {centre_of(seen->luma[1]), centre_of(seen->u), centre_of(seen->v)};
+  const PointColor color = {centre_of(seen->luma[1]), centre_of(seen->u), centre_of(seen->v)};
   return color;
 }
 

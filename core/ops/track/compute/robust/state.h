@@ -170,11 +170,11 @@ typedef struct {
   float luma;
   float u;
   float v;
-} Color;
+} PointColor;
 
 // What a point has shown of the thing that it lies on.
 typedef struct {
-  Color color;        // a slow running mean
+  PointColor color;   // a slow running mean
   Point velocity;     // on the last step, against the background
   float deformation;  // from 0 for a rigid surface to 1 for a fast limb
   float cost;         // of the last step's best candidate

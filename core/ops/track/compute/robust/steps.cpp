@@ -31,11 +31,12 @@ void fit_each_layer(const Layout& layout, Supports& supports) {
 
 Picture picture_of(const Pyramid& pyramid, const Layout& layout) {
   const Frame& frame = pyramid.frame();
-  return {layout, &pyramid, frame.u, frame.v, chroma_zoom_of(layout, frame.chroma_shift_x, frame.chroma_shift_y)};
+  return {layout, &pyramid, frame.u, frame.v,
+          chroma_zoom_of(layout, frame.chroma_shift_x, frame.chroma_shift_y)};
 }
 
-Sample step_point(const Pyramid& previous, const Pyramid& current, const Layout& layout, const Supports& supports,
-                  const Point* seed, PointState& point) {
+Sample step_point(const Pyramid& previous, const Pyramid& current, const Layout& layout,
+                  const Supports& supports, const Point* seed, PointState& point) {
   const Picture picture = picture_of(current, layout);
   alignas(64) float support_weight[kMaxSupports];
   alignas(64) View view;
@@ -76,8 +77,8 @@ void fit_layers(const Layout& layout, Supports& supports) {
   PHASELENS_SIMD_DISPATCH(fit_each_layer)(layout, supports);
 }
 
-Sample track_robust_point(const Pyramid& previous, const Pyramid& current, const Layout& layout, const Supports& supports,
-                          const Point* seed, PointState& point) {
+Sample track_robust_point(const Pyramid& previous, const Pyramid& current, const Layout& layout,
+                          const Supports& supports, const Point* seed, PointState& point) {
   return PHASELENS_SIMD_DISPATCH(step_point)(previous, current, layout, supports, seed, point);
 }
 

@@ -14,8 +14,8 @@ void follow_support(const Pyramid& previous, const Pyramid& current, const porta
 void fit_layers(const portable::Layout& layout, portable::Supports& supports);
 
 // Starts a point at `seed` if there is one, and otherwise moves it on to `current`.
-portable::Sample track_robust_point(const Pyramid& previous, const Pyramid& current, const portable::Layout& layout,
-                                    const portable::Supports& supports, const portable::Point* seed,
-                                    portable::PointState& point);
+portable::Sample track_robust_point(const Pyramid& previous, const Pyramid& current,
+                                    const portable::Layout& layout, const portable::Supports& supports,
+                                    const portable::Point* seed, portable::PointState& point);
 
 }  // namespace phaselens

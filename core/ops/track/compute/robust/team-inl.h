@@ -47,6 +47,7 @@ using portable::larger;
 using portable::smaller;
 using portable::sqrt;
 using portable::squared;
+using std::exp;
 
 using Floats = hn::CappedTag<float, kWidestLanes>;
 using Integers = hn::RebindToSigned<Floats>;

@@ -1,4 +1,4 @@
-#include "core/ops/model/task/patch_tokens.h"
+#include "core/inference/patch_tokens.h"
 
 #include <array>
 
