@@ -45,6 +45,7 @@ Assembly::Assembly(const RunRequest& request, const RunObserver& observer, const
         order, [&](const Settings* later) { return setup.input_of(later->spec().id) == id; });
     context.points = setup.queries;
     context.on_sample = observer.on_sample ? observer.on_sample : [](int, int, const TrackSample&) {};
+    const std::size_t networks_before = networks_.size();
     try {
       const ScopedSpan span(host.recorder, {Phase::setup, Label(id), "open files"});
       tasks_.push_back({id, registry.get(id).make_task(*settings, context)});
@@ -52,6 +53,10 @@ Assembly::Assembly(const RunRequest& request, const RunObserver& observer, const
       if (request.purpose != Purpose::preview) throw;
       failures_.emplace_back(error.what());
       continue;
+    }
+    if (context.networks.raw_outputs != nullptr && networks_.size() == networks_before) {
+      throw Error(request.raw_outputs.at(id) + ": " + id +
+                  " runs no network here, so it has no raw outputs.");
     }
     Stage& stage = *stages_.emplace_back(&tasks_.back().work->stage());
     stage.set_name(Label(id));

@@ -152,7 +152,8 @@ class RobustDeviceTracker final : public DeviceTracker {
       using portable::kAttempts;
       device_.launch(forecast_, {count}, supports_.device(), layout_, points_.device(), first);
       launch(test_, {count}, first, portable::kOwnMotion);
-      launch(flow_, {count}, first, frames_.previous().planes, pyramids_->previous().device());
+      launch(flow_, {count}, first, frames_.previous().planes, pyramids_->previous().device(),
+             previous_shape_);
       launch(search_, {count, kAttempts - portable::kNearSearch}, first);
       launch(test_, {count, kAttempts - portable::kRivalMotion}, first, portable::kRivalMotion);
       launch(settle_, {count}, first, samples_.device());
@@ -162,6 +163,7 @@ class RobustDeviceTracker final : public DeviceTracker {
       features_->match(
           {layout_, seeds_.device(), points_.device(), samples_.device(), placed_, started_, count_});
     placed_ = started_;
+    previous_shape_ = shape;
   }
 
   void follow_supports(Size picture, bool has_earlier) {
@@ -182,11 +184,13 @@ class RobustDeviceTracker final : public DeviceTracker {
   Kernel<DeviceMemory, portable::Layout> fit_layers_;
   PointKernel<DeviceMemory, DeviceMemory> place_;
   Kernel<DeviceMemory, portable::Layout, DeviceMemory, int> forecast_;
-  PointKernel<DeviceMemory, DeviceMemory> flow_;
+  PointKernel<DeviceMemory, DeviceMemory, portable::FrameShape> flow_;
   PointKernel<> search_;
   PointKernel<int> test_;
   PointKernel<DeviceMemory> settle_;
   portable::Layout layout_{};
+  // Pictures in a folder need not subsample their chroma alike.
+  portable::FrameShape previous_shape_{};
   int earliest_step_ = 0;
   int placed_ = 0;
   int count_ = 0;

@@ -75,14 +75,14 @@ forecast_points(GLOBAL const Supports* RESTRICT supports, Layout layout, GLOBAL 
 KERNEL(kTeamThreads)
 flow_points(GLOBAL const uchar* RESTRICT planes, GLOBAL const uchar* RESTRICT pyramid, FrameShape shape,
             GLOBAL PointState* points, int first, GLOBAL const uchar* RESTRICT previous_planes,
-            GLOBAL const uchar* RESTRICT previous_pyramid) {
+            GLOBAL const uchar* RESTRICT previous_pyramid, FrameShape previous_shape) {
   SHARED ExchangeRow exchange[2];
   SHARED FlowSpace flow;
   if (shape.width == 0) return;
   GLOBAL PointState* point = points + first + BLOCK_X;
   if (!is_wanted(shape.layout, point, kLocalFlow)) return;
   const Team team = {exchange, 0, 0, 0, &flow};
-  const Picture before = picture_of(previous_planes, previous_pyramid, shape);
+  const Picture before = picture_of(previous_planes, previous_pyramid, previous_shape);
   const Picture picture = picture_of(planes, pyramid, shape);
   flow_candidate(team, &before, &picture, point);
   BARRIER();

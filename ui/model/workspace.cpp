@@ -68,8 +68,8 @@ Workspace::Workspace(const Registry& registry, const DeviceCatalog& catalog, std
   });
   connect(&player_, &Player::range_changed, this, [this] {
     points_.set_range(player_.range());
-    if (!is_adopting_) run_incomplete(false);
-    score_against_reference();
+    if (!is_adopting_) run_incomplete(engine_.is_working());
+    score_range();
   });
   connect(&player_, &Player::jumped, this, &Workspace::measure_playback);
   connect(&player_, &Player::playing_changed, this, [this] {
@@ -182,6 +182,12 @@ void Workspace::show_new_warnings() {
 }
 
 void Workspace::score_against_reference() {
+  is_run_unscored_ = true;
+  score_range();
+}
+
+// Looking at other frames changes the scores on show, but not the accuracy that a run was given.
+void Workspace::score_range() {
   const int round = ++scoring_round_;
   if (!reference_.tracks || !clip_) {
     emit scores_changed();
@@ -193,7 +199,8 @@ void Workspace::score_against_reference() {
     post(this, [this, round, reference] {
       if (round != scoring_round_) return;
       reference_ = reference;
-      if (reference.scores.metrics) log_.set_accuracy(report_accuracy(reference.scores));
+      if (std::exchange(is_run_unscored_, false) && reference.scores.metrics)
+        log_.set_accuracy(report_accuracy(reference.scores));
       emit scores_changed();
     });
   });

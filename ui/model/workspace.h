@@ -124,6 +124,7 @@ class Workspace : public QObject {
   void show_stages();
   void show_new_warnings();
   void score_against_reference();
+  void score_range();
   RunOrder base_request() const;
   void run_incomplete(bool even_without_points, int gesture = 0);
   void measure_playback();
@@ -147,6 +148,7 @@ class Workspace : public QObject {
   Player player_;
   RunEngine engine_;
   Tasks tasks_;
+  bool is_run_unscored_ = false;
   int scoring_round_ = 0;
   JobThread helper_{failures_to(this, &Workspace::show_error)};
 };

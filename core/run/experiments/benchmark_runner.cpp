@@ -2,19 +2,35 @@
 #include "core/profile/summary.h"
 
 namespace phaselens {
+namespace {
+
+// A setting named so is memory that carries results from one run to the next, which would then do less work.
+Setup without_caches(Setup setup) {
+  for (Settings& stage : setup.stages) {
+    for (const Parameter& parameter : stage.spec().parameters) {
+      if (parameter.name.ends_with("-cache")) stage.set(parameter.name, "0");
+    }
+  }
+  return setup;
+}
+
+}  // namespace
 
 Profile BenchmarkRunner::measure(const Clip& clip, const Setup& setup) {
   constexpr int kLeastSteps = 4;
   Recorder recorder(PipelineParams::from(setup.pipeline).warmup);
-  runner_.run(
-      {.clip = clip, .setup = setup, .stop = stop_, .recorder = &recorder, .least_steps = kLeastSteps});
+  runner_.run({.clip = clip,
+               .setup = without_caches(setup),
+               .stop = stop_,
+               .recorder = &recorder,
+               .least_steps = kLeastSteps});
   return recorder.finish();
 }
 
 Outputs BenchmarkRunner::outputs(const Clip& clip, const Setup& setup) {
   constexpr int kCheckedFrames = 3;
   Outputs outputs{empty_tracks(setup.queries.size(), setup.frames), {}};
-  RunRequest request{clip, setup, Purpose::export_file, stop_};
+  RunRequest request{clip, without_caches(setup), Purpose::export_file, stop_};
   runner_.run(request, {.on_sample = [&](int query, int frame, const TrackSample& sample) {
                 outputs.tracks[query].set(frame, sample);
               }});

@@ -4,7 +4,7 @@
 #include "core/ops/track/compute/features/steps.h"
 #include "core/ops/track/task/early_losses.h"
 #include "core/ops/track/task/feature_cache.h"
-#include "core/run/runner.h"
+#include "core/run/experiments/benchmark_runner.h"
 #include "core/sample/moving_texture.h"
 #include "tests/support/devices.h"
 #include "tests/support/expect_error.h"
@@ -170,12 +170,30 @@ TEST_P(FeatureTracker, AFurtherPointNeedsNoBackboneAndDependsOnNoOther) {
   EXPECT_EQ(chunked.tracks, first.tracks);
 }
 
+TEST_P(FeatureTracker, ExperimentsTimeTheBackboneOnEveryRun) {
+  run({{"a", square(0)}});
+  phaselens::Setup setup;
+  setup.device = GetParam();
+  setup.frames = {0, 4};
+  setup.stages = {settings_};
+  setup.queries = {{"a", square(0)}};
+  const Profile profile = BenchmarkRunner(runner_, {}).measure(*clip_, setup);
+  EXPECT_TRUE(
+      std::ranges::any_of(profile.spans, [](const Span& span) { return span.stage.text() == "model"; }));
+}
+
 using FeaturesCommand = WithNetworks;
 
 TEST_F(FeaturesCommand, RefusesANetworkWithNoFeatures) {
   EXPECT_TRUE(mentions(refusal({"track", greys({16, 16}, {0, 1}), "--grid", "1", "--method", "features",
                                 "--model", model(kChannelMeans)}),
                        {"net.onnx", "patch tokens", "without its head"}));
+}
+
+TEST_F(FeaturesCommand, RawOutputsWithoutANetworkAreRefusedBeforeTheRun) {
+  EXPECT_TRUE(
+      mentions(refusal({"track", greys({16, 16}, {0, 1}), "--grid", "1", "--raw-out", folder_ / "raw.npz"}),
+               {"raw.npz", "runs no network"}));
 }
 
 TEST(FeaturesOfDinov2, HoldAJumpingHorseBetterThanRobustWhichSaysSo) {

@@ -118,6 +118,7 @@ TEST_P(RobustTracker, FollowsAPointThroughFadingLight) {
 TEST_P(RobustTracker, StaysOnAThinFastThingWhoseLookKeepsChanging) {
   // A dark disc with a new texture on every frame, in front of a still, bright one.
   const Frame behind = texture_.frame(0);
+  const std::vector<std::uint8_t> chroma(texture_.size.area(), 128);
   const auto centre = [](int frame) { return Anchor{frame, 30.0F + 13 * frame, 60.0F + 2 * frame}; };
   std::vector<Frame> frames;
   for (int i = 0; i < 8; ++i) {
@@ -126,6 +127,10 @@ TEST_P(RobustTracker, StaysOnAThinFastThingWhoseLookKeepsChanging) {
       const bool is_on = distance({x + 0.5F, y + 0.5F}, centre(i)) < 6;
       return is_on ? fur.y.at(x, y) / 4 : 100 + behind.y.at(x, y) / 2;
     }));
+    // Chroma is subsampled on every other frame only, as in a folder of mixed pictures.
+    Frame& frame = frames.back();
+    frame.chroma_shift_x = frame.chroma_shift_y = i % 2;
+    frame.u = frame.v = {chroma.data(), 160 >> (i % 2), 120 >> (i % 2), 160};
   }
   const std::vector<Query> queries{{"on", centre(0)}, {"behind", {0, 100, 25}}};
   const std::vector<Track> tracks = track(*backend_, numbered(frames), queries, kRobust);

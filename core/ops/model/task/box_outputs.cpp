@@ -79,10 +79,11 @@ std::vector<Detection> decode_detr(const Tensor& logits, const Tensor& boxes, co
 // YOLO's one output, whichever way round it is.
 class YoloTable {
  public:
-  YoloTable(const Tensor& output, Size input)
+  // A graph that leaves the count of its rows open lists a box in each, however few there are.
+  YoloTable(const Tensor& output, Size input, bool has_open_rows)
       : values_(output.values), fields_(output.shape[1]), boxes_(output.shape[2]) {
     is_by_box_ = fields_ == count_cells(input) || has_objectness(fields_, input) ||
-                 (boxes_ == kListedFields && fields_ > 2 * boxes_ && has_class_numbers());
+                 (boxes_ == kListedFields && (has_open_rows || fields_ > 2 * boxes_) && has_class_numbers());
     if (is_by_box_) std::swap(fields_, boxes_);
   }
 
@@ -126,7 +127,8 @@ std::vector<Detection> decode_yolo(std::span<const Tensor> outputs, std::size_t 
   const Tensor& output = outputs[index];
   if (output.shape.size() != 3) refuse(model, output, kNeeded);
   if (output.values.empty()) return {};
-  const YoloTable table(output, input);
+  const Dims& stated = model.signature.outputs[index].shape;
+  const YoloTable table(output, input, stated.size() == 3 && stated[1] == kOpen);
   const bool is_listed = table.is_listed(input);
   const int first =
       kCorners + (has_objectness(table.boxes(), input) && table.fields() > kCorners + 1 ? 1 : 0);

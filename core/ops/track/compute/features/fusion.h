@@ -49,7 +49,7 @@ PORTABLE_FN Corner corner_of(FeatureGrid grid, Point place, int corner) {
 }
 
 PORTABLE_FN int wants_features(Course course, Body body) {
-  return body.deformation > 0.12f && (course.hidden_steps > 0 || body.cost > 0.45f);
+  return body.deformation > 0.15f && (course.hidden_steps > 0 || body.cost > 0.45f);
 }
 
 // The square of the distance, in cells, at which a match pays half of the most for being far.
@@ -75,7 +75,7 @@ PORTABLE_FN Verdict verdict_on(Course course, Body body, FeatureMatch match) {
   const int is_far = match.distance > 1.5f;
   Verdict verdict = {0.0f, 0, 0};
   // A feature that looks like much of the picture, as a table top's does, says little about any one place.
-  if (match.prominence < 0.52f) return verdict;
+  if (match.prominence < 0.56f) return verdict;
   if (course.hidden_steps > 0) {
     verdict.restarts = match.cosine > 0.55f;
     verdict.found = match.cosine > 0.6f && (is_deforming(body) || match.prominence > 0.68f);
