@@ -126,7 +126,7 @@ void check_tracking(Subject& device, bool small, Checklist& checklist) {
     return small ? check_occlusion(device, {{{72, 48}}, 40, 56}, 1, 3)
                  : check_occlusion(device, {{{431, 323}}, 90, 40}, 60, 15);
   });
-  checklist.check("track features, a point that changes its look",
+  checklist.check("track features, known motion",
                   [&] { return check_feature_matching(device, small ? 1 : 19, small ? 2 : 4); });
   if (small) return;
   checklist.print_timings("track fast, 1024 points at 1280x720",

@@ -47,8 +47,13 @@ class MovingFeatures final : public FeatureFollower {
 
 Outcome check_feature_matching(Subject& device, int points, int frames) {
   constexpr float kTolerance = 0.25F * kCellSide;
-  std::vector<Frame> pictures(frames, grey_frame(Image<std::uint8_t>(kScene.size)));
-  pictures.front() = kScene.frame(0);
+  std::vector<Frame> pictures{kScene.frame(0)};
+  // Black and white in turn, so that the local flow finds nothing to hold on to either.
+  for (int frame = 1; frame < frames; ++frame) {
+    Image<std::uint8_t> blank(kScene.size);
+    std::fill_n(blank.view().data, kScene.size.area(), frame % 2 * 255);
+    pictures.push_back(grey_frame(std::move(blank)));
+  }
   MemorySource source(std::move(pictures));
   const std::vector<Query> queries =
       scattered_queries({kScene.size.width / 2, kScene.size.height}, points, 12);

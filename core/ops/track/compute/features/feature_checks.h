@@ -4,7 +4,7 @@
 
 namespace phaselens {
 
-// After the first frame the pictures are black, and only features with a known motion tell where points are.
+// After the first frame the pictures are blank, and only features with a known motion tell where points are.
 Outcome check_feature_matching(Subject& device, int points, int frames);
 
 }  // namespace phaselens
