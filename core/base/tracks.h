@@ -26,7 +26,7 @@ struct Anchor {
 struct Query {
   std::string id;
   Anchor at;
-  // On other frames, at most one each. From a correction on, away from `at`, the track follows it.
+  // On other frames, at most one each. The track passes through each, from both sides.
   std::vector<Anchor> corrections = {};
 
   // Moves the query if the anchor is on its frame; otherwise adds or replaces a correction.
