@@ -9,6 +9,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "core/ops/filter/compute/vector_blocks-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace phaselens::HWY_NAMESPACE {
 namespace {
@@ -16,45 +18,74 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::CappedTag<float, 16>;
+using Ints = hn::RebindToSigned<Floats>;
 using Bytes = hn::Rebind<std::uint8_t, Floats>;
 
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(Floats()));
 
 HWY_INLINE void store_widened(hn::Vec<Bytes> bytes, float* out) {
-  hn::StoreU(hn::ConvertTo(Floats(), hn::PromoteTo(hn::RebindToSigned<Floats>(), bytes)), Floats(), out);
+  hn::StoreU(hn::ConvertTo(Floats(), hn::PromoteTo(Ints(), bytes)), Floats(), out);
 }
 
 // As portable::nearest_level does it.
-HWY_INLINE hn::Vec<Bytes> load_narrowed(const float* values) {
+HWY_INLINE hn::Vec<Ints> load_levels(const float* values) {
   const Floats d;
-  const auto level = hn::Add(hn::Min(hn::LoadU(d, values), hn::Set(d, 255)), hn::Set(d, 0.5F));
-  return hn::DemoteTo(Bytes(), hn::ConvertTo(hn::RebindToSigned<Floats>(), level));
+  return hn::ConvertTo(
+      Ints(), hn::Clamp(hn::Add(hn::LoadU(d, values), hn::Set(d, 0.5F)), hn::Zero(d), hn::Set(d, 255)));
 }
 
-void load_bytes(const std::uint8_t* bytes, int channels, int count, ChannelRows rows) {
+#if HWY_TARGET == HWY_SCALAR
+int load_colors(const std::uint8_t* /*bytes*/, int /*count*/, ChannelRows /*rows*/) { return 0; }
+int store_colors(ChannelRows /*rows*/, int /*count*/, std::uint8_t* /*bytes*/) { return 0; }
+#else
+using AllBytes = hn::Repartition<std::uint8_t, Floats>;
+
+// Both give the pixels done. A block holds four pixels and reaches into two more, so some are always left.
+int load_colors(const std::uint8_t* bytes, int count, ChannelRows rows) {
+  alignas(16) static constexpr std::array<std::uint8_t, 16> kSpread{0, 1, 2, 2, 3, 4,  5,  5,
+                                                                    6, 7, 8, 8, 9, 10, 11, 11};
+  const auto spread = hn::LoadDup128(AllBytes(), kSpread.data());
   int x = 0;
+  for (; x + kLanes + 2 <= count; x += kLanes) {
+    const auto colors =
+        hn::BitCast(Ints(), hn::TableLookupBytes(blocks::load(AllBytes(), bytes + 3 * x, 12), spread));
+    const auto store = [&](hn::Vec<Ints> levels, float* row) HWY_ATTR {
+      hn::StoreU(hn::ConvertTo(Floats(), hn::And(levels, hn::Set(Ints(), 255))), Floats(), row + x);
+    };
+    store(colors, rows[0]);
+    store(hn::ShiftRight<8>(colors), rows[1]);
+    store(hn::ShiftRight<16>(colors), rows[2]);
+  }
+  return x;
+}
+
+int store_colors(ChannelRows rows, int count, std::uint8_t* bytes) {
+  alignas(16) static constexpr std::array<std::uint8_t, 16> kClose{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+  const auto close = hn::LoadDup128(AllBytes(), kClose.data());
+  int x = 0;
+  for (; x + kLanes + 2 <= count; x += kLanes) {
+    const auto colors = hn::Or(hn::Or(load_levels(rows[0] + x), hn::ShiftLeft<8>(load_levels(rows[1] + x))),
+                               hn::ShiftLeft<16>(load_levels(rows[2] + x)));
+    blocks::store(hn::TableLookupBytes(hn::BitCast(AllBytes(), colors), close), AllBytes(), bytes + 3 * x,
+                  12);
+  }
+  return x;
+}
+#endif
+
+void load_bytes(const std::uint8_t* bytes, int channels, int count, ChannelRows rows) {
+  int x = channels == 3 ? load_colors(bytes, count, rows) : 0;
   for (; channels == 1 && x + kLanes <= count; x += kLanes)
     store_widened(hn::LoadU(Bytes(), bytes + x), rows[0] + x);
-  for (; channels == 3 && x + kLanes <= count; x += kLanes) {
-    hn::Vec<Bytes> red, green, blue;
-    hn::LoadInterleaved3(Bytes(), bytes + 3 * x, red, green, blue);
-    store_widened(red, rows[0] + x);
-    store_widened(green, rows[1] + x);
-    store_widened(blue, rows[2] + x);
-  }
   for (; x < count; ++x) {
     for (int channel = 0; channel < channels; ++channel) rows[channel][x] = bytes[channels * x + channel];
   }
 }
 
 void store_bytes(ChannelRows rows, int channels, int count, std::uint8_t* bytes) {
-  int x = 0;
+  int x = channels == 3 ? store_colors(rows, count, bytes) : 0;
   for (; channels == 1 && x + kLanes <= count; x += kLanes)
-    hn::StoreU(load_narrowed(rows[0] + x), Bytes(), bytes + x);
-  for (; channels == 3 && x + kLanes <= count; x += kLanes) {
-    hn::StoreInterleaved3(load_narrowed(rows[0] + x), load_narrowed(rows[1] + x), load_narrowed(rows[2] + x),
-                          Bytes(), bytes + 3 * x);
-  }
+    hn::StoreU(hn::DemoteTo(Bytes(), load_levels(rows[0] + x)), Bytes(), bytes + x);
   for (; x < count; ++x) {
     for (int channel = 0; channel < channels; ++channel)
       bytes[channels * x + channel] = portable::nearest_level(rows[channel][x]);
@@ -135,6 +166,13 @@ void load_run(const Raster& raster, PixelRun run, int first_channel, const Chann
   } else {
     for (int i = 0; i < std::min(4, layout.channels - first_channel); ++i)
       std::copy_n(raster.floats + float_index(layout, first_channel + i, run), run.count, rows[i]);
+  }
+}
+
+void prefetch_run(const Raster& raster, PixelRun run) {
+  for (int channel = 0; raster.floats != nullptr && channel < raster.layout.channels; ++channel) {
+    for (int x = 0; x < run.count; x += 16)
+      __builtin_prefetch(raster.floats + float_index(raster.layout, channel, run) + x, 0, 2);
   }
 }
 

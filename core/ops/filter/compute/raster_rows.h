@@ -20,6 +20,9 @@ using ChannelRows = std::array<float*, 4>;
 
 void load_run(const Raster& raster, PixelRun run, int first_channel, const ChannelRows& rows);
 
+// Asks for floats that will be loaded soon. Their planes are too many for the processor to guess.
+void prefetch_run(const Raster& raster, PixelRun run);
+
 // Into packed bytes or float planes.
 void store_run(const RasterLayout& layout, void* data, PixelRun run, int first_channel,
                const ChannelRows& rows);

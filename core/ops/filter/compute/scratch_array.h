@@ -9,6 +9,9 @@ namespace phaselens {
 // Zeros, of which the system backs only the pages that get used. It is a setup span. Throws std::bad_alloc.
 std::shared_ptr<void> map_zeros(std::size_t bytes, Recorder& recorder);
 
+// Hands the pages back to the system. They stay mapped, and read as zeros.
+void drop_pages(void* memory, std::size_t bytes);
+
 // Room that may be sized for the worst case.
 template <class Item>
 class ScratchArray {
@@ -23,6 +26,8 @@ class ScratchArray {
     memory_ = map_zeros(count * sizeof(Item), recorder);
     size_ = count;
   }
+
+  void forget() { drop_pages(data(), size_ * sizeof(Item)); }
 
  private:
   std::shared_ptr<void> memory_;
