@@ -7,13 +7,14 @@
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/ops/filter/compute/lattice_builder.h"
+#include "core/ops/filter/compute/host_table.h"
 #include "cuda/filter/lattice_prepare_module.h"
 
 namespace phaselens {
 namespace {
 
 constexpr std::size_t kSlotBytes = sizeof(LatticeKey) + sizeof(int);
+constexpr std::size_t kCornerBytes = sizeof(int) + sizeof(float);
 constexpr int kSlotsPerKey = 2;
 // The first frame's guess. Such a table is small beside the pixels' corners.
 constexpr int kPixelsPerKey = 5;
@@ -97,7 +98,7 @@ void DeviceLattice::launch_counting() {
 }
 
 void DeviceLattice::launch_linking() {
-  const std::size_t pixel_bytes = stored_bytes(guide_.layout) + sizeof(Corner) * planned_.pixels * corners();
+  const std::size_t pixel_bytes = stored_bytes(guide_.layout) + kCornerBytes * planned_.pixels * corners();
   device_.launch(locate_, moving({blocks_for_items(planned_.pixels)}, {pixel_bytes, kSlotBytes}), guide_.data,
                  guide_.layout, table_.device(), numbers_.device(), counts(), corner_vertices(),
                  corner_weights(), planned_.plan, room_);
@@ -181,14 +182,8 @@ void DeviceLattice::build_on_host(const PlannedLattice& planned, const Raster& g
   device_.reserve(staged.neighbours, neighbours_.size(), MemoryKind::pageable);
   {
     const ScopedSpan span(device_.recorder(), kStageTable);
-    const Corner* corner = lattice.corners.data();
-    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-      for (std::size_t at = pixel; at < pixels * corners(); at += pixels, ++corner) {
-        staged.vertices.host<int>()[at] = corner->vertex;
-        staged.weights.host<float>()[at] = corner->weight;
-      }
-    }
-    std::memcpy(staged.neighbours.host<void>(), lattice.neighbours.data(), neighbour_bytes);
+    table->list_corners(staged.vertices.host<int>(), staged.weights.host<float>());
+    table->list_neighbours(staged.neighbours.host<Neighbours>());
     *staged.counts.host<LatticeCounts>() = found_;
     table.reset();
   }

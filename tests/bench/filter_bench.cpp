@@ -33,9 +33,22 @@ const Benchmark kDirect("filter bilateral, 1280x720, radius 4", [] {
       };
       const auto ms = race({our_filter(job, {{test::raster_from(picture)}}, threads), opencv}, kRounds);
       print_row(fmt::format("{}, {} thread(s)", channels == 3 ? "colour" : "grey", threads), ms[0],
-                "cv::bilateralFilter", ms[1], fmt::format("{:.1f}x faster", ms[1] / ms[0]), "2x");
+                "cv::bilateralFilter", ms[1], fmt::format("{:.1f}x faster", ms[1] / ms[0]),
+                channels == 3 && threads == 1 ? "3x" : "2x");
     }
   }
+});
+
+const Benchmark kWide("filter bilateral, 1280x720, radius 32", [] {
+  const cv::Mat picture = test::noise({1280, 720}, CV_8UC3, 1);
+  const FilterJob job{.sigma_space = 75, .sigma_color = 75, .radius = 32, .is_rounded = true};
+  const Work opencv = [=, filtered = cv::Mat()]() mutable {
+    cv::setNumThreads(1);
+    cv::bilateralFilter(picture, filtered, 65, 75, 75);
+  };
+  const auto ms = race({our_filter(job, {{test::raster_from(picture)}}, 1), opencv}, 3);
+  print_row("colour, 1 thread", ms[0], "cv::bilateralFilter", ms[1],
+            fmt::format("{:.1f}x faster", ms[1] / ms[0]), "2x");
 });
 
 std::vector<cv::Mat> photographs() {
@@ -81,7 +94,7 @@ const Benchmark kLattice("filter lattice, 2 values, sigmas 100 and 15, 1 thread"
               fmt::format("{:.2f} yardsticks", ours / ms[2]), target);
   };
   print("random pixels", ms[0], "4.6");
-  print(test::has_real_data() ? "photographs" : "the sample scene", ms[1], "1.65");
+  print(test::has_real_data() ? "photographs" : "the sample scene", ms[1], "1.1");
 
   // The same pixels in all, as ever fewer and larger mosaics of those crops.
   constexpr std::array kTiles{1, 2, 4};

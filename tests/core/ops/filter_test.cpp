@@ -1,3 +1,4 @@
+#include <map>
 #include <opencv2/imgproc.hpp>
 #include <set>
 
@@ -233,7 +234,7 @@ TEST(CpuFilter, TheBitmapFindsTheVerticesThatHashingFinds) {
     const Raster guide = raster_from(trial % 4 < 2 ? picture : picture / 255 * 255);
     const PlannedLattice planned =
         plan_lattice(lattice_job(random.uniform(20., 90.), random.uniform(20., 300.)), guide);
-    ASSERT_TRUE(BitmapBuilder::suits(planned, guide.size()));
+    ASSERT_TRUE(BitmapBuilder::suits(planned));
     // Spread out so far that no two places can share a key, which also sends it to the hash table.
     PlannedLattice spread = planned;
     spread.plan.steps[0] = 0;
@@ -244,10 +245,60 @@ TEST(CpuFilter, TheBitmapFindsTheVerticesThatHashingFinds) {
       LatticeBuilder builder(pool, recorder);
       builder.build(by, guide);
       const Lattice& lattice = builder.lattice();
-      return std::pair(lattice.vertices, std::count_if(lattice.along(0), lattice.along(by.corners()),
-                                                       [](Neighbours pair) { return pair.before != 0; }));
+      return std::pair(lattice.vertices, std::count_if(lattice.after(0), lattice.after(by.corners()),
+                                                       [](int next) { return next != 0; }));
     };
     EXPECT_EQ(count(planned), count(spread)) << trial;
+  }
+}
+
+TEST(CpuFilter, DirectIsTheSameForAnyThreadsAcrossTilesAndStrips) {
+  const auto cpu = machine_devices().open("cpu");
+  for (const auto& [size, radius] : {std::pair{Size{1301, 70}, 2}, {{2570, 5}, 9}, {{67, 150}, 20}}) {
+    const cv::Mat picture = as_floats(noise(size, CV_8UC3, radius));
+    EXPECT_LE(levels_from_opencv(*cpu, picture, radius, 60), 0.02) << size.width;
+    const FilterJob job{.sigma_space = 5, .sigma_color = 60, .radius = radius};
+    EXPECT_EQ(
+        relative_error(filter(*cpu, job, picture, {}, 1).pixels, filter(*cpu, job, picture, {}, 5).pixels), 0)
+        << size.width;
+  }
+}
+
+// Noise outgrows the first room, both with corners and with the gaps beside them.
+TEST(CpuFilter, AGrownHashTableGivesEveryPixelItsOwnCorners) {
+  const Raster guide = raster_from(noise({400, 300}, CV_8UC3, 1));
+  for (const auto& [threads, is_bridged] : {std::pair{1, false}, {4, false}, {4, true}}) {
+    ThreadPool pool(threads);
+    Recorder recorder;
+    PlannedLattice planned = plan_lattice(lattice_job(is_bridged ? 12 : 1, is_bridged ? 12 : 1), guide);
+    if (is_bridged) {
+      planned.plan.most_bridged = 1 << 20;
+      planned.most_keys = 1 << 24;
+    }
+    planned.key_limit = 1UL << 62;
+    LatticeBuilder builder(pool, recorder);
+    builder.build(planned, guide);
+    const Lattice& lattice = builder.lattice();
+    EXPECT_GT(lattice.vertices, 1 << 18);
+
+    std::map<int, LatticeKey> key_of;
+    std::set<LatticeKey> keys;
+    KeyRun<LatticeKey> expected;
+    CornerRun found;
+    for (int y = 0; y < 300; y += 7) {
+      const PixelRun run{144, y, ShortRows::kLength};
+      expected.find(planned.plan, guide, run);
+      found.find(lattice, guide, run, expected.colors);
+      for (int corner = 0; corner < planned.corners(); ++corner) {
+        for (int i = 0; i < run.count; ++i) {
+          const LatticeKey key = expected.keys[corner][i];
+          keys.insert(key);
+          ASSERT_EQ(key_of.emplace(found.vertices[corner][i], key).first->second, key);
+        }
+      }
+    }
+    EXPECT_EQ(key_of.size(), keys.size());
+    EXPECT_FALSE(key_of.contains(0));
   }
 }
 

@@ -17,13 +17,17 @@ class BitmapBuilder {
 
   BitmapBuilder(ThreadPool& pool, Recorder& recorder) : pool_(pool), recorder_(recorder) {}
 
-  static bool suits(const PlannedLattice& planned, Size picture);
+  static bool suits(const PlannedLattice& planned);
   void build(const PlannedLattice& planned, const Raster& guide, Lattice& lattice);
 
  private:
+  // Gives the count of corner vertices.
+  int mark(const Raster& guide, int words, int markers, Lattice& lattice);
+  std::span<const std::uint32_t> add_bridges(const LatticePlan& plan, int words);
+
   ThreadPool& pool_;
   Recorder& recorder_;
-  ScratchArray<std::uint32_t> bitmaps_;  // one for each thread, and one for the bridges
+  ScratchArray<std::uint32_t> bitmaps_;  // one for each thread; the second then takes the bridges
   ScratchArray<Word> words_;
   ScratchArray<std::uint32_t> keys_;
 };

@@ -1,6 +1,6 @@
 #include "core/ops/filter/compute/cpu_bilateral.h"
 #include "core/ops/filter/compute/cpu_lattice_sums.h"
-#include "core/ops/filter/compute/lattice_builder.h"
+#include "core/ops/filter/compute/host_table.h"
 #include "core/ops/filter/compute/picture_filter.h"
 #include "core/ops/filter/compute/raster_frames.h"
 #include "core/ops/filter/filter.h"
@@ -39,7 +39,7 @@ class CpuFilter final : public PictureFilter {
  private:
   void sum_on(const Lattice& lattice, const FilterInput& input) {
     result_.vertices = lattice.vertices;
-    result_.energy = sums_.apply(job_, lattice, input.filtered(), result_.pixels.layout, pixels_.data());
+    result_.energy = sums_.apply(job_, lattice, input, result_.pixels.layout, pixels_.data());
   }
 
   FilterJob job_;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/base/thread_pool.h"
-#include "core/ops/filter/compute/lattice.h"
+#include "core/ops/filter/compute/lattice_loops.h"
+#include "core/ops/filter/compute/picture_filter.h"
 
 namespace phaselens {
 
@@ -11,11 +12,11 @@ class CpuLatticeSums {
   CpuLatticeSums(ThreadPool& pool, Recorder& recorder) : pool_(pool), recorder_(recorder) {}
 
   // Gives the energy, if the job asks for it.
-  double apply(const FilterJob& job, const Lattice& lattice, const Raster& values, const RasterLayout& layout,
-               void* out);
+  double apply(const FilterJob& job, const Lattice& lattice, const FilterInput& input,
+               const RasterLayout& layout, void* out);
 
  private:
-  void splat(const LatticeRows& all, int vertices, double sigma_space);
+  void splat(const LatticeRows& all, double sigma_space);
   void blur(const Lattice& lattice, LatticePass pass, int groups);
   double slice(const LatticeRows& all, const RasterLayout& layout, void* out);
 
@@ -23,6 +24,9 @@ class CpuLatticeSums {
   Recorder& recorder_;
   // The blur goes back and forth, and ends where it began.
   std::array<ScratchArray<Quad>, 2> sums_;
+  // The links turned round, of the axis being blurred and of the next. Between blurs they are zeros.
+  std::array<ScratchArray<int>, 2> before_;
+  ScratchArray<CornerRun> kept_corners_;
   ScratchArray<float> shares_;
   ScratchArray<double> energies_;
 };
