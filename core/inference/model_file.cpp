@@ -14,7 +14,7 @@
 namespace phaselens {
 namespace {
 
-std::optional<std::size_t> find_port(const ModelFile& model, const std::vector<Port>& ports, Role role) {
+std::optional<std::size_t> find_port(const ModelFile& model, const std::vector<Port>& ports, PortNames role) {
   const std::string key(*role.begin());
   if (const auto given = model.notes.names.find(key); given != model.notes.names.end()) {
     const auto port = std::ranges::find(ports, given->second, &Port::name);
@@ -52,11 +52,11 @@ void ModelFile::fail(std::string_view cause) const {
   throw Error(fmt::format("{}: {} {}", path, cause, describe_signature(signature)));
 }
 
-std::optional<std::size_t> ModelFile::find_input(Role role) const {
+std::optional<std::size_t> ModelFile::find_input(PortNames role) const {
   return find_port(*this, signature.inputs, role);
 }
 
-std::optional<std::size_t> ModelFile::find_output(Role role) const {
+std::optional<std::size_t> ModelFile::find_output(PortNames role) const {
   return find_port(*this, signature.outputs, role);
 }
 

@@ -9,7 +9,7 @@ namespace phaselens {
 class SessionCache;
 
 // The names that a role usually goes by. The first is also its key among the notes' names.
-using Role = std::initializer_list<std::string_view>;
+using PortNames = std::initializer_list<std::string_view>;
 
 // An .onnx file and the notes beside it, before any weights are loaded.
 struct ModelFile {
@@ -22,8 +22,8 @@ struct ModelFile {
   [[noreturn]] void fail(std::string_view cause) const;
 
   // Indexes into the signature. Case is ignored. Throws Error if the notes give a name that is not there.
-  std::optional<std::size_t> find_input(Role role) const;
-  std::optional<std::size_t> find_output(Role role) const;
+  std::optional<std::size_t> find_input(PortNames role) const;
+  std::optional<std::size_t> find_output(PortNames role) const;
 
   // Fails unless a tensor of this shape fits in memory.
   void require_room(const Dims& shape) const;

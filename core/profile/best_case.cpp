@@ -19,10 +19,11 @@ Nanoseconds host_time(const StepTiming& step) {
 
 }  // namespace
 
-Nanoseconds best_case(const StepTiming& step, Nanoseconds lost, Cure cure) {
+Nanoseconds best_case(const StepTiming& step, Nanoseconds lost, CureEffect cure) {
   const Nanoseconds rest = std::max<Nanoseconds>(0, step.working() - lost);
-  if (cure == Cure::removes_host_time) return rest;
-  if (cure == Cure::removes_device_time) return std::min(step.working(), std::max(rest, host_time(step)));
+  if (cure == CureEffect::removes_host_time) return rest;
+  if (cure == CureEffect::removes_device_time)
+    return std::min(step.working(), std::max(rest, host_time(step)));
   return std::min(rest, std::max(step.wall[Phase::kernel] + step.wall[Phase::transfer], host_time(step)));
 }
 

@@ -38,9 +38,10 @@ class Rules {
   bool can_judge() const { return frames_.working_ms() > 0; }
 
   Found kernel_bound() const {
-    Found found = frames_.raise({"kernel-bound", Phase::kernel, "Computing", kNoteworthyShare,
-                                 [](const StepTiming& t) { return t.wall[Phase::kernel] - communicating(t); },
-                                 lacks_device() ? Cure::removes_host_time : Cure::removes_device_time});
+    Found found =
+        frames_.raise({"kernel-bound", Phase::kernel, "Computing", kNoteworthyShare,
+                       [](const StepTiming& t) { return t.wall[Phase::kernel] - communicating(t); },
+                       lacks_device() ? CureEffect::removes_host_time : CureEffect::removes_device_time});
     if (found) found->message += describe_costliest_kernel(summary_);
     return found;
   }
@@ -48,7 +49,7 @@ class Rules {
   Found communication() const {
     return frames_.raise({"communication", Phase::kernel,
                           "Communication between GPUs, with nothing else running,", kNoteworthyShare,
-                          communicating, Cure::removes_device_time});
+                          communicating, CureEffect::removes_device_time});
   }
 
   Found input_bound() const {
@@ -60,8 +61,9 @@ class Rules {
   }
 
   Found transfer_bound() const {
-    Found found = frames_.raise({"transfer-bound", Phase::transfer, "Copying to and from the device",
-                                 kNoteworthyShare, wall_share(Phase::transfer), Cure::removes_device_time});
+    Found found =
+        frames_.raise({"transfer-bound", Phase::transfer, "Copying to and from the device", kNoteworthyShare,
+                       wall_share(Phase::transfer), CureEffect::removes_device_time});
     const double bytes = frames_.total([](const StepTiming& t) { return t.upload_bytes + t.download_bytes; });
     if (found && bytes > 0)
       found->message += fmt::format(" That is for {}.", format_bytes(bytes / frames_.count()));
@@ -88,7 +90,8 @@ class Rules {
          are_many ? fmt::format("Letting the device run dry for {:.0f} round trips to the host", trips)
                   : "Waiting on a device that is not running anything",
          are_many ? kMistakeShare : kNoteworthyShare,
-         [](const StepTiming& t) { return t.wall[Phase::sync] + refilling(t); }, Cure::lets_both_overlap});
+         [](const StepTiming& t) { return t.wall[Phase::sync] + refilling(t); },
+         CureEffect::lets_both_overlap});
     return frames_.reconciled(frames_.blamed(found),
                               "Sync alone is {}; the rest is host time right after a wait.");
   }

@@ -55,8 +55,8 @@ Found JudgedFrames::raise(const Cost& cost) const {
   const double best_ms =
       total_ms([&](const StepTiming& t) { return best_case(t, cost.measure(t), cost.cure); });
   predict(finding, mean_ms(), best_ms / count(), unit(),
-          cost.phase == Phase::kernel || cost.cure == Cure::removes_device_time ? "if that took no time"
-                                                                                : "with this cured");
+          cost.phase == Phase::kernel || cost.cure == CureEffect::removes_device_time ? "if that took no time"
+                                                                                      : "with this cured");
   return finding;
 }
 

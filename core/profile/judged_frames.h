@@ -20,7 +20,7 @@ struct Cost {
   std::string subject;
   double least_share = 0;  // of the working time, from which it is worth a sentence
   Measure measure;
-  Cure cure = Cure::removes_host_time;
+  CureEffect cure = CureEffect::removes_host_time;
 };
 
 // The frames that findings are drawn from: the warm ones, or all if none is warm. It sums and words costs.

@@ -50,7 +50,7 @@ std::uint64_t BakedLayer::pack(Vec3 colour) {
 std::uint64_t BakedLayer::bake_texel(const Body& body, const std::vector<Body>& blockers, float x, float y,
                                      std::uint32_t seed) const {
   // Level ground is foreshortened, so a texel covers a long strip of it.
-  const int taps = body.shape == Shape::kLevel ? 3 : 1;
+  const int taps = body.shape == BodyShape::kLevel ? 3 : 1;
   Vec3 reflectance;
   Vec3 point;
   int hits = 0;

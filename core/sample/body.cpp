@@ -64,16 +64,16 @@ auto with_ray_test(const Body& body, Vec3 eye, const Use& use) {
   const Vec3 from = eye - body.centre;
   const Vec3 half = body.half;
   switch (body.shape) {
-    case Shape::kLevel: return use([=](Vec3 ray) { return hit_level(from, ray, half); });
-    case Shape::kUpright: return use([=](Vec3 ray) { return hit_upright(from, ray, half); });
-    case Shape::kArcade:
+    case BodyShape::kLevel: return use([=](Vec3 ray) { return hit_level(from, ray, half); });
+    case BodyShape::kUpright: return use([=](Vec3 ray) { return hit_upright(from, ray, half); });
+    case BodyShape::kArcade:
       return use([=](Vec3 ray) {
         const float t = hit_upright(from, ray, half);
         return t < kMiss && arch_distance(eye + ray * t) >= 0 ? t : kMiss;
       });
-    case Shape::kReveal: return use([=](Vec3 ray) { return hit_reveal(from, ray, half); });
-    case Shape::kEllipsoid: return use([=](Vec3 ray) { return hit_ellipsoid(from, ray, half); });
-    case Shape::kCube: break;
+    case BodyShape::kReveal: return use([=](Vec3 ray) { return hit_reveal(from, ray, half); });
+    case BodyShape::kEllipsoid: return use([=](Vec3 ray) { return hit_ellipsoid(from, ray, half); });
+    case BodyShape::kCube: break;
   }
   return use([half, axes = body.axes, local = body.to_local(eye)](Vec3 ray) {
     return hit_cube(local, axes.to_local(ray), half);
@@ -103,12 +103,12 @@ void Body::draw_row(const Camera& camera, int y, int left, int right, std::uint8
 
 Vec3 Body::normal(Vec3 point) const {
   switch (shape) {
-    case Shape::kLevel: return {0, 1, 0};
-    case Shape::kUpright:
-    case Shape::kArcade: return {0, 0, -1};
-    case Shape::kReveal: return unit({centre.x - point.x, std::min(0.0F, kArchSpring - point.y), 0});
-    case Shape::kEllipsoid: return unit((point - centre) / (half * half));
-    case Shape::kCube: break;
+    case BodyShape::kLevel: return {0, 1, 0};
+    case BodyShape::kUpright:
+    case BodyShape::kArcade: return {0, 0, -1};
+    case BodyShape::kReveal: return unit({centre.x - point.x, std::min(0.0F, kArchSpring - point.y), 0});
+    case BodyShape::kEllipsoid: return unit((point - centre) / (half * half));
+    case BodyShape::kCube: break;
   }
   // A bevel catches the light, and spares the edges between faces from aliasing.
   static constexpr float kFlat = 0.88F;
@@ -119,7 +119,7 @@ Vec3 Body::normal(Vec3 point) const {
 
 PixelBox Body::bounds(const Camera& camera) const {
   constexpr float kNearest = 0.5F;
-  const Axes frame = shape == Shape::kCube ? axes : Axes{};
+  const Axes frame = shape == BodyShape::kCube ? axes : Axes{};
   const auto corner = [&](int bits) {
     const auto side = [bits](int bit) { return (bits & bit) != 0 ? 1.0F : -1.0F; };
     return centre + frame.to_world(half * Vec3{side(1), side(2), side(4)});

@@ -7,7 +7,7 @@
 
 namespace phaselens::sample {
 
-enum class Shape : std::uint8_t {
+enum class BodyShape : std::uint8_t {
   kLevel,    // A horizontal rectangle.
   kUpright,  // A rectangle facing -z.
   kArcade,   // The same, pierced by the arches.
@@ -19,7 +19,7 @@ enum class Shape : std::uint8_t {
 constexpr float kMiss = 1e9F;
 
 struct Body {
-  Shape shape = Shape::kEllipsoid;
+  BodyShape shape = BodyShape::kEllipsoid;
   Material material = Material::kStone;
   Vec3 centre;
   Vec3 half;  // Half the extent along each of its axes.

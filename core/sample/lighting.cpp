@@ -17,12 +17,12 @@ constexpr float kCubeRadius = 1.74F;
 float penumbra(float distance) { return 0.015F + 0.028F * distance; }
 
 float outer_radius(const Body& body) {
-  return largest(body.half) * (body.shape == Shape::kCube ? kCubeRadius : 1);
+  return largest(body.half) * (body.shape == BodyShape::kCube ? kCubeRadius : 1);
 }
 
 // How far the sun's ray from `point` passes outside the body; negative if it goes through.
 float clearance(const Body& body, Vec3 point) {
-  if (body.shape == Shape::kCube) {
+  if (body.shape == BodyShape::kCube) {
     // The shadow is a hexagon, with a pair of sides along each of the cube's axes.
     const Vec3 sun = body.axes.to_local(kToSun);
     const Vec3 s = magnitudes(sun);

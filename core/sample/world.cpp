@@ -12,7 +12,7 @@ constexpr Vec3 kUp{0, 1, 0};
 constexpr int kFramesForFullMotion = 120;
 
 Body ball(Material material, Vec3 centre, float radius) {
-  return {Shape::kEllipsoid, material, centre, {radius, radius, radius}, true};
+  return {BodyShape::kEllipsoid, material, centre, {radius, radius, radius}, true};
 }
 
 // Rolled `distance` from its resting place without slipping.
@@ -48,28 +48,30 @@ void World::build_architecture() {
   constexpr float kHorizon = 120;
   constexpr float kParapetTop = 0.85F;
   const auto level = [&](Material material, float y, float front, float back, float reach) {
-    fixed_.push_back({Shape::kLevel, material, {0, y, (front + back) / 2}, {reach, 0, (back - front) / 2}});
+    fixed_.push_back(
+        {BodyShape::kLevel, material, {0, y, (front + back) / 2}, {reach, 0, (back - front) / 2}});
   };
-  const auto upright = [&](Shape shape, Material material, float z, float bottom, float top, float reach) {
+  const auto upright = [&](BodyShape shape, Material material, float z, float bottom, float top,
+                           float reach) {
     fixed_.push_back({shape, material, {0, (bottom + top) / 2, z}, {reach, (top - bottom) / 2, 0}});
   };
   level(Material::kPaving, 0, -8, kStepFront, kWide);
-  upright(Shape::kUpright, Material::kRiser, kStepFront, 0, kStepHeight, kWide);
+  upright(BodyShape::kUpright, Material::kRiser, kStepFront, 0, kStepHeight, kWide);
   level(Material::kStone, kStepHeight, kStepFront, kStepFront + kStepDepth, kWide);
-  upright(Shape::kUpright, Material::kRiser, kStepFront + kStepDepth, kStepHeight, kTerraceHeight, kWide);
+  upright(BodyShape::kUpright, Material::kRiser, kStepFront + kStepDepth, kStepHeight, kTerraceHeight, kWide);
   level(Material::kStone, kTerraceHeight, kStepFront + kStepDepth, kParapetFront, kWide);
-  upright(Shape::kArcade, Material::kWall, kWallFront, kTerraceHeight, 12, kWide);
+  upright(BodyShape::kArcade, Material::kWall, kWallFront, kTerraceHeight, 12, kWide);
   for (int arch = -3; arch <= 4; ++arch) {
     constexpr float kTop = kArchSpring + kArchRadius;
-    fixed_.push_back({Shape::kReveal,
+    fixed_.push_back({BodyShape::kReveal,
                       Material::kWall,
                       {arch * kArchSpacing, (kTerraceHeight + kTop) / 2, (kWallFront + kWallBack) / 2},
                       {kArchRadius, (kTop - kTerraceHeight) / 2, (kWallBack - kWallFront) / 2}});
   }
-  upright(Shape::kUpright, Material::kStone, kParapetFront, kTerraceHeight, kParapetTop, kWide);
+  upright(BodyShape::kUpright, Material::kStone, kParapetFront, kTerraceHeight, kParapetTop, kWide);
   level(Material::kStone, kParapetTop, kParapetFront, kParapetFront + 0.45F, kWide);
   level(Material::kSea, kSeaLevel, 20, kHorizon + 1, 300);
-  upright(Shape::kUpright, Material::kSky, kHorizon, kSeaLevel - 1, 45, 300);
+  upright(BodyShape::kUpright, Material::kSky, kHorizon, kSeaLevel - 1, 45, 300);
 }
 
 void World::plant_orange_tree(Vec3 foot, int which) {
@@ -77,9 +79,9 @@ void World::plant_orange_tree(Vec3 foot, int which) {
   constexpr int kFruits = 22;
   constexpr float kCrown = 0.62F;
   const Vec3 crown = foot + kUp * 2.15F;
-  fixed_.push_back({Shape::kEllipsoid, Material::kClay, foot + kUp * 0.38F, {0.42F, 0.46F, 0.42F}, true});
-  fixed_.push_back({Shape::kEllipsoid, Material::kClay, foot + kUp * 0.79F, {0.34F, 0.07F, 0.34F}});
-  fixed_.push_back({Shape::kEllipsoid, Material::kBark, foot + kUp * 1.2F, {0.042F, 1.1F, 0.042F}, true});
+  fixed_.push_back({BodyShape::kEllipsoid, Material::kClay, foot + kUp * 0.38F, {0.42F, 0.46F, 0.42F}, true});
+  fixed_.push_back({BodyShape::kEllipsoid, Material::kClay, foot + kUp * 0.79F, {0.34F, 0.07F, 0.34F}});
+  fixed_.push_back({BodyShape::kEllipsoid, Material::kBark, foot + kUp * 1.2F, {0.042F, 1.1F, 0.042F}, true});
   fixed_.push_back(ball(Material::kLeaves, crown, kCrown));
   // A golden-angle spiral spreads things evenly over the crown.
   const auto scatter = [&](Material material, int count, float distance, float radius) {
@@ -127,7 +129,7 @@ std::array<Body, kMovers> World::movers_at(float angle, float reach) const {
   sun.axes = sun.axes.turned(unit({0.3F, 1, 0}), 0.4F * wave(18, 0.5F));
 
   const Vec3 cube_drift{0.8F * wave(19, -1.2F), 0.16F * wave(20, 0.9F), 0};
-  Body cube{Shape::kCube,
+  Body cube{BodyShape::kCube,
             Material::kGreenTerrazzo,
             place(21, {0.45F, 2.04F, -0.95F}) + cube_drift,
             {0.3F, 0.3F, 0.3F},

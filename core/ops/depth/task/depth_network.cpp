@@ -11,10 +11,10 @@ namespace {
 const Activity kPad{Phase::host, "model", "pad"};
 const Activity kCropBack{Phase::host, "model", "crop back"};
 
-const Role kRgb{"rgb", "image"};
-const Role kSparse{"d", "sparse", "sparse_depth"};
-const Role kPosition{"position"};
-const Role kCamera{"K", "intrinsics"};
+const PortNames kRgb{"rgb", "image"};
+const PortNames kSparse{"d", "sparse", "sparse_depth"};
+const PortNames kPosition{"position"};
+const PortNames kCamera{"K", "intrinsics"};
 
 constexpr int kUsualMultiple = 32;
 // Depth files and scores have no place for zero or less.

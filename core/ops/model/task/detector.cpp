@@ -14,8 +14,8 @@ const Activity kSuppress{Phase::host, "model", "non-maximum suppression"};
 
 // Inputs that some exports have beside the picture: DETR's of the pixels that are no padding, and RT-DETR's
 // of the size to scale boxes to.
-const Role kPixelMask{"pixel_mask"};
-const Role kTargetSize{"orig_target_sizes"};
+const PortNames kPixelMask{"pixel_mask"};
+const PortNames kTargetSize{"orig_target_sizes"};
 
 // As their publishers' code has them.
 constexpr int kDetrShortSide = 800;

@@ -12,7 +12,7 @@ namespace phaselens {
 namespace {
 
 const Activity kPackFeatures{Phase::host, "track", "pack features"};
-const Role kFeatures{"features", "last_hidden_state"};
+const PortNames kFeatures{"features", "last_hidden_state"};
 
 // 1200 of DINOv2's patches, whatever the picture's size.
 constexpr double kInputPixels = 1200 * 14 * 14;

@@ -8,9 +8,9 @@
 namespace phaselens {
 namespace {
 
-const Role kTracks{"tracks"};
-const Role kOcclusion{"occlusion", "occlusions", "occlusion_logits"};
-const Role kExpectedDistance{"expected_dist", "expected_distance"};
+const PortNames kTracks{"tracks"};
+const PortNames kOcclusion{"occlusion", "occlusions", "occlusion_logits"};
+const PortNames kExpectedDistance{"expected_dist", "expected_distance"};
 
 constexpr Size kUsualSize{256, 256};
 constexpr int kUsualPoints = 64;
@@ -28,7 +28,7 @@ std::optional<std::size_t> find_tracks(const ModelFile& model) {
 }
 
 // Without names, logits follow the tracks in the order in which TAPIR returns them.
-std::optional<std::size_t> find_logits(const ModelFile& model, Role role, std::size_t place) {
+std::optional<std::size_t> find_logits(const ModelFile& model, PortNames role, std::size_t place) {
   if (const auto named = model.find_output(role)) return named;
   const std::vector<Port>& outputs = model.signature.outputs;
   const bool is_there =
