@@ -21,9 +21,10 @@
 #include "core/ops/track/compute/robust/deformation.h"
 
 #ifndef TEAM_BEGIN
-#define TEAM_BEGIN        \
-  HWY_BEFORE_NAMESPACE(); \
-  namespace phaselens::portable::HWY_NAMESPACE {
+// The pragma comes last, since GCC 14 drops what follows it in a macro.
+#define TEAM_BEGIN                               \
+  namespace phaselens::portable::HWY_NAMESPACE { \
+  HWY_BEFORE_NAMESPACE();
 #define TEAM_END \
   }              \
   HWY_AFTER_NAMESPACE();
