@@ -1,7 +1,4 @@
-find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
-
 add_subdirectory(capture)
-add_dependencies(phaselens_recorder phaselens-capture-icd)
 
 set(standalone_sources selftest/fmt_inside.cpp selftest/older_glibc.cpp)
 phaselens_sources(sources selftest/*.cpp)
@@ -9,20 +6,26 @@ list(REMOVE_ITEM sources ${standalone_sources} selftest/main.cpp)
 add_library(phaselens_checks STATIC ${sources})
 target_link_libraries(phaselens_checks PUBLIC phaselens_devices)
 
+# The self-test and the GPU kit are copied to GPU servers, and need only the C library there. Their C++ runtime is kept
+# private, so that a driver that brings its own does not meet ours.
+set(own_runtime -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--as-needed)
+add_executable(phaselens-selftest ${standalone_sources} selftest/main.cpp)
+target_link_libraries(phaselens-selftest PRIVATE phaselens_checks)
+target_link_options(phaselens-selftest PRIVATE ${own_runtime})
+if(PHASELENS_STANDALONE)
+  return()
+endif()
+
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+add_dependencies(phaselens_recorder phaselens-capture-icd)
+
 phaselens_sources(sources kit/*.cpp)
 list(REMOVE_ITEM sources kit/main.cpp)
 add_library(phaselens_kit STATIC ${sources})
 target_link_libraries(phaselens_kit PUBLIC phaselens_checks phaselens_recorder)
-
-# These two are copied to GPU servers, and need only the C library there.
-add_executable(phaselens-selftest ${standalone_sources} selftest/main.cpp)
-target_link_libraries(phaselens-selftest PRIVATE phaselens_checks)
 add_executable(phaselens-gpu-kit EXCLUDE_FROM_ALL ${standalone_sources} kit/main.cpp)
 target_link_libraries(phaselens-gpu-kit PRIVATE phaselens_kit phaselens_setup phaselens_formats -l:libsqlite3.a -l:libz.a)
-foreach(program phaselens-selftest phaselens-gpu-kit)
-  # Kept private, so that a driver that brings its own C++ runtime does not meet ours.
-  target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--as-needed)
-endforeach()
+target_link_options(phaselens-gpu-kit PRIVATE ${own_runtime})
 
 add_library(phaselens_operators STATIC operators.cpp)
 target_link_libraries(phaselens_operators PUBLIC phaselens_stages phaselens_devices)
@@ -37,6 +40,7 @@ set_source_files_properties(cli/chain_parser.cpp cli/command_line.cpp cli/shared
   COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}"
   COMPILE_OPTIONS -O0)
 
+configure_file(../packaging/onnx_runtime.sh ${PROJECT_BINARY_DIR}/lib/phaselens/onnx_runtime.sh COPYONLY)
 add_executable(phaselens cli/main.cpp)
 target_link_libraries(phaselens PRIVATE phaselens_cli phaselens_operators)
 

@@ -1,31 +1,11 @@
 # Builds each .cu file twice over: as text for OpenCL, and with nvcc where there is one.
 
-set(PHASELENS_HAS_CUDA OFF)
-if(PHASELENS_CUDA)
-  find_program(PHASELENS_NVCC nvcc HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
-endif()
-if(PHASELENS_CUDA AND PHASELENS_NVCC)
-  execute_process(COMMAND ${PHASELENS_NVCC} --version OUTPUT_VARIABLE nvcc_banner)
-  string(REGEX MATCH "release ([0-9]+)" ignored "${nvcc_banner}")
-  if(CMAKE_MATCH_1 GREATER_EQUAL 12)
-    set(PHASELENS_HAS_CUDA ON)
-  endif()
-endif()
-
+include(${CMAKE_CURRENT_LIST_DIR}/Nvcc.cmake)
 if(PHASELENS_HAS_CUDA)
-  execute_process(COMMAND ${PHASELENS_NVCC} --list-gpu-code OUTPUT_VARIABLE listed)
-  string(REGEX MATCHALL "[0-9]+" architectures "${listed}")
-  list(SORT architectures COMPARE NATURAL)
-  list(GET architectures 0 PHASELENS_OLDEST_CUDA_ARCHITECTURE)
-  # PTX for the oldest runs on every later card, including ones this nvcc has never heard of.
-  list(TRANSFORM architectures APPEND -real)
-  set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${PHASELENS_OLDEST_CUDA_ARCHITECTURE}-virtual)
   set(CMAKE_CUDA_COMPILER ${PHASELENS_NVCC})
   set(CMAKE_CUDA_STANDARD 17)
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
-else()
-  message(STATUS "No nvcc 12 or later: building without the cuda device")
 endif()
 
 # For cuda/DIR/NAME.cu, adds the function NAME_module(), declared in "cuda/DIR/NAME_module.h".

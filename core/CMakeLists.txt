@@ -1,4 +1,14 @@
-find_package(fmt REQUIRED GLOBAL)
+# What the self-test may use: no FFmpeg, no OpenCV, and no file formats.
+phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp selftest/*.cpp)
+add_library(phaselens_core STATIC ${sources})
+target_include_directories(phaselens_core SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+target_compile_options(phaselens_core PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_definitions(phaselens_core PRIVATE ${HIGHWAY_DEFINITIONS})
+target_link_libraries(phaselens_core PUBLIC fmt::fmt Threads::Threads)
+if(PHASELENS_STANDALONE)
+  return()
+endif()
+
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED GLOBAL)
 find_package(ZLIB REQUIRED GLOBAL)
@@ -9,20 +19,10 @@ pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
 add_library(phaselens_openexr INTERFACE)
 target_include_directories(phaselens_openexr SYSTEM INTERFACE ${OPENEXR_INCLUDE_DIRS})
 target_link_libraries(phaselens_openexr INTERFACE ${OPENEXR_LINK_LIBRARIES})
-find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET GLOBAL libavformat libavcodec libavutil libswscale)
 pkg_check_modules(HEIF REQUIRED IMPORTED_TARGET GLOBAL libheif)
 pkg_check_modules(FILE_FORMATS REQUIRED IMPORTED_TARGET GLOBAL libzip yaml-cpp liblzf)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl>=7.85)
-
-# What the self-test may use: no FFmpeg, no OpenCV, and no file formats.
-phaselens_sources(sources base/*.cpp ops/*/compute/*.cpp pipeline/*.cpp profile/*.cpp sample/*.cpp selftest/*.cpp)
-add_library(phaselens_core STATIC ${sources})
-target_include_directories(phaselens_core SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
-target_compile_options(phaselens_core PRIVATE $<$<CONFIG:Release>:-O3>)
-# Only the targets that base/simd.h can pick.
-target_compile_definitions(phaselens_core PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
-target_link_libraries(phaselens_core PUBLIC fmt::fmt Threads::Threads)
 
 phaselens_sources(sources formats/*.cpp)
 add_library(phaselens_formats STATIC ${sources})
@@ -44,18 +44,7 @@ add_library(phaselens_recorder STATIC ${sources})
 target_link_libraries(phaselens_recorder PUBLIC phaselens_setup PRIVATE ${CMAKE_DL_LIBS})
 
 phaselens_sources(sources inference/*.cpp ops/*/task/*.cpp run/*.cpp)
-phaselens_sources(onnx_sources inference/onnx_*.cpp)
 list(REMOVE_ITEM sources ${setup_sources})
-if(ONNX_RUNTIME_INCLUDE_DIR)
-  list(REMOVE_ITEM sources inference/session_absent.cpp)
-  # Compiled but not linked, so that the build without it cannot break unseen.
-  add_library(phaselens_onnx_absent OBJECT inference/session_absent.cpp)
-  set_source_files_properties(${onnx_sources} PROPERTIES COMPILE_OPTIONS -isystem${ONNX_RUNTIME_INCLUDE_DIR})
-  set_source_files_properties(inference/onnx_api.cpp PROPERTIES
-    COMPILE_DEFINITIONS PHASELENS_BUILT_WITH_ONNX_RUNTIME="${ONNX_RUNTIME_LIBRARY}")
-else()
-  list(REMOVE_ITEM sources ${onnx_sources})
-endif()
 add_library(phaselens_stages STATIC ${sources})
 set_source_files_properties(run/saved_setup.cpp PROPERTIES COMPILE_DEFINITIONS PHASELENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(phaselens_stages PUBLIC phaselens_recorder phaselens_media

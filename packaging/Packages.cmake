@@ -12,6 +12,7 @@ install(TARGETS phaselens RUNTIME_DEPENDENCY_SET needed COMPONENT command_line)
 install(TARGETS phaselens-selftest COMPONENT command_line)
 install(TARGETS phaselens-capture phaselens-capture-icd DESTINATION ${private_libraries} COMPONENT command_line)
 install(FILES app/capture/python_sampler.py DESTINATION ${private_libraries} COMPONENT command_line)
+install(PROGRAMS ${here}/onnx_runtime.sh DESTINATION ${private_libraries} COMPONENT command_line)
 install(DIRECTORY examples DESTINATION ${documents} COMPONENT command_line FILES_MATCHING PATTERN *.py)
 install(FILES README.md DESTINATION ${documents} COMPONENT command_line)
 install(FILES LICENSE DESTINATION ${documents} RENAME copyright COMPONENT command_line)
@@ -37,6 +38,8 @@ endif()
 # server's own, since its GPU driver loads them too.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private_libraries} COMPONENT libraries EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc[+][+]))[.]so")
+install(CODE "execute_process(COMMAND \"${here}/trim_archive.sh\" \"\${CMAKE_INSTALL_PREFIX}\" COMMAND_ERROR_IS_FATAL ANY)"
+  COMPONENT libraries EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME phaselens)
@@ -54,7 +57,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Loaded at run time, so the linker does not tell of them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libqt6svg6, fonts-inter, ocl-icd-libopencl1 | libopencl1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd, ca-certificates")
+# Loaded at run time, so the linker does not tell of them. Debian 12 has the SVG plugins in the library's own package.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
+if(PHASELENS_UI)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", qt6-qpa-plugins, qt6-svg-plugins | libqt6svg6 (<< 6.7), fonts-inter")
+endif()
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd, ca-certificates, python3-pip")
 include(CPack)

@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
-# For a build without nvcc: says what was left out and, given an NVIDIA card, which toolkit suits it.
+# For a build without a working nvcc: says which toolkit suits the NVIDIA card, if there is one.
 set -euo pipefail
-
-echo "No nvcc 12 or later was found, so the cuda device is left out. The cpu and opencl devices are built."
 
 if ! card=$(nvidia-smi --query-gpu=name,compute_cap,driver_version --format=csv,noheader 2>/dev/null | head -n 1); then
   for device in /sys/bus/pci/devices/*; do
@@ -18,14 +16,19 @@ IFS=, read -r name capability driver <<<"${card//, /,}"
 architecture=${capability/./}
 branch=${driver%%.*}
 [[ $architecture =~ ^[0-9]+$ && $branch =~ ^[0-9]+$ ]] || exit 0
+glibc=$(getconf GNU_LIBC_VERSION 2>/dev/null || echo 0)
 
 # CUDA 13 needs driver 580 and compute capability 7.5; CUDA 12 needs 525 and 5.0; Blackwell needs 12.8.
 if ((architecture < 50)); then
   advice="It is too old for CUDA 12 and 13."
-elif ((branch < 525)); then
-  advice="Update the driver to 525 or later, then install CUDA Toolkit 12."
 elif ((architecture >= 75 && branch >= 580)); then
   advice="Install CUDA Toolkit 13, and run this again."
+elif ((${glibc##*.} >= 41 && architecture >= 75)); then
+  advice="CUDA 12 does not compile with $glibc. Update the driver to 580 or later, then install CUDA Toolkit 13."
+elif ((${glibc##*.} >= 41)); then
+  advice="It needs CUDA 12, which does not compile with $glibc. Build in a container of Debian 12."
+elif ((branch < 525)); then
+  advice="Update the driver to 525 or later, then install CUDA Toolkit 12."
 elif ((architecture >= 100)); then
   advice="Install CUDA Toolkit 12.8 or 12.9, and run this again."
 else

@@ -1,100 +1,78 @@
 #!/usr/bin/env bash
-# Fetches ONNX Runtime from conda-forge, unless there is one already or PHASELENS_ONNX is 0. That never fails, since
-# all else builds without it. With --find, it only prints the folder of its headers and the path of its library.
-# With --gpu, it fetches the GPU build and its CUDA libraries from PyPI, which the programs then prefer.
+# Fetches ONNX Runtime into the user's cache, from its makers' packages on PyPI. `phaselens models runtime` runs this.
+#   --cpu    fetches the CPU build
+#   --gpu    fetches the GPU build and its CUDA libraries, which the programs then prefer
+#   --find   prints the path of the library that is there, leaving the fetched GPU build aside
+# With none, as ./run calls it, it fetches the CPU build unless there is one or PHASELENS_ONNX is 0, and never fails.
 set -uo pipefail
 shopt -s nullglob
 
-version=1.24.2
 cache=${XDG_CACHE_HOME:-${HOME:-}/.cache}/phaselens
-fetched=$cache/onnxruntime-$version
+cpu_build=$cache/onnxruntime-cpu
 gpu_build=$cache/onnxruntime-gpu
+cpu_package='onnxruntime==1.24.2'
 gpu_package='onnxruntime-gpu[cuda,cudnn]==1.24.*'
 
-find_installed() {
-  local root headers library
-  for root in ${ONNXRUNTIME_ROOT:+"$(readlink -m "$ONNXRUNTIME_ROOT")"} /usr/local /usr "$fetched"; do
-    [[ $root != "$fetched" || -f $root/complete ]] || continue
-    for headers in "$root"/include{,/onnxruntime,/onnxruntime/core/session}; do
-      for library in "$root"/lib{,64,/*-linux-gnu}/libonnxruntime.so{.1,}; do
-        [[ -f $headers/onnxruntime_cxx_api.h && -f $library ]] || continue
-        printf '%s\n' "$headers" "$library"
-        return 0
-      done
-    done
+# In the order of core/inference/onnx_api.cpp.
+find_library() {
+  local library named=("${PHASELENS_ONNXRUNTIME:-}")
+  [[ -z ${ONNXRUNTIME_ROOT:-} ]] || named+=("$ONNXRUNTIME_ROOT"/lib{,64}/libonnxruntime.so{.1,})
+  for library in "${named[@]}" /usr/local/lib/libonnxruntime.so "$cpu_build"/onnxruntime/capi/libonnxruntime.so.*; do
+    [[ -f $library ]] && readlink -f "$library" && return
   done
   return 1
 }
 
-# Only libraries are taken from these packages, so the Python that is here need not be able to import them.
-pip_install() {
-  python3 -m pip --version || "$(dirname "$0")/dependencies.sh" pip || return
-  python3 -m pip install --no-compile --only-binary :all: --python-version 3.12 "$@"
+require_pip() {
+  local installer
+  installer=$(dirname "$0")/dependencies.sh
+  python3 -m pip --version >/dev/null 2>&1 && return
+  # Only a checkout has that.
+  [[ -x $installer ]] && "$installer" pip && python3 -m pip --version >/dev/null && return
+  echo "ONNX Runtime is fetched with pip, which is missing. Install it (on Debian: python3-pip), and try again." >&2
+  return 1
 }
 
-# conda-forge's library needs GCC 14's libstdc++, and the programs have loaded the system's by then. Where that is
-# older, as on Debian 12, the library of the makers' own Python package takes its place. That has no headers.
-suit_library_to_system() {
-  local problems
-  problems=$(LD_PRELOAD=$(c++ -print-file-name=libstdc++.so.6) ldd "$fetched/lib/libonnxruntime.so.1" 2>&1)
-  [[ $problems == *"not found"* ]] || return 0
-  pip_install --no-deps --target "$fetched/python" "onnxruntime==$version" || return
-  rm "$fetched"/lib/libonnxruntime.so* &&
-    mv "$fetched/python/onnxruntime/capi/libonnxruntime.so.$version" "$fetched/lib/libonnxruntime.so.1" &&
-    rm -r "$fetched/python"
-}
-
-fetch() {
-  timeout --foreground 600 "$installer" create --yes --quiet --prefix "$fetched" --override-channels \
-    --channel conda-forge "onnxruntime-cpp=$version=*_cpu" && suit_library_to_system && touch "$fetched/complete"
-}
-
-# The programs never see half an installation.
-fetch_gpu_build() {
-  rm -rf "$gpu_build.part"
-  pip_install --target "$gpu_build.part" "$gpu_package" && rm -rf "$gpu_build" && mv "$gpu_build.part" "$gpu_build"
-}
+# fetch FOLDER ARGUMENTS... The programs never see half an installation. Only libraries are used, so the Python that is
+# here need not be able to import the packages.
+fetch() (
+  require_pip && mkdir -p "$cache" && part=$(mktemp -d "$1.XXXXXX") || exit
+  trap 'rm -rf "$part"' EXIT
+  python3 -m pip install --disable-pip-version-check --no-compile --only-binary :all: --python-version 3.12 \
+    --target "$part" "${@:2}" >&2 || exit
+  rm -rf "$1" && mv -T "$part" "$1" && printf '%s\n' "$1"/onnxruntime/capi/libonnxruntime.so.*
+)
 
 # It is too large to fetch unasked.
 advise_gpu_build() {
-  local library
-  library=${PHASELENS_ONNXRUNTIME:-$(find_installed | tail -n 1)}
-  [[ ! -d $gpu_build && ! -f $(dirname "$(readlink -m "${library:-/}")")/libonnxruntime_providers_cuda.so ]] || return 0
+  [[ ! -d $gpu_build && ! -f $(dirname "$(find_library || echo /)")/libonnxruntime_providers_cuda.so ]] || return 0
   [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]] || return 0
   echo "Networks will not use the NVIDIA card without ONNX Runtime's GPU build. To fetch it (2 GB): $0 --gpu" >&2
 }
 
+fetch_if_missing() {
+  local log=$cpu_build.log
+  [[ ${PHASELENS_ONNX:-} != 0 ]] || return
+  advise_gpu_build
+  if [[ -n ${ONNXRUNTIME_ROOT:-} ]] && ! compgen -G "$ONNXRUNTIME_ROOT/lib*/libonnxruntime.so*" >/dev/null; then
+    echo "ONNXRUNTIME_ROOT is $ONNXRUNTIME_ROOT, but there is no libonnxruntime.so in its lib folder." >&2
+  fi
+  find_library >/dev/null && return
+  # Without a connection, not every start should wait for it.
+  [[ -z $(find "$log" -mmin -10 2>/dev/null) ]] || return
+  echo "Fetching ONNX Runtime with pip, into $cpu_build (PHASELENS_ONNX=0 skips it)" >&2
+  mkdir -p "$cache" || return
+  if require_pip && fetch "$cpu_build" --no-deps "$cpu_package" >"$log" 2>&1; then
+    rm -f "$log"
+  else
+    touch "$log"
+    echo "That failed (see $log). All but networks will work. It is tried again in ten minutes." >&2
+  fi
+}
+
 case ${1:-} in
-  --find)
-    find_installed
-    exit 0
-    ;;
-  --gpu)
-    fetch_gpu_build
-    exit
-    ;;
+  --cpu) fetch "$cpu_build" --no-deps "$cpu_package" ;;
+  --gpu) fetch "$gpu_build" "$gpu_package" ;;
+  --find) find_library ;;
+  *) fetch_if_missing || true ;;
 esac
-[[ ${PHASELENS_ONNX:-} != 0 ]] || exit 0
-advise_gpu_build
-if [[ -n ${ONNXRUNTIME_ROOT:-} && $(find_installed) != "$(readlink -m "$ONNXRUNTIME_ROOT")"/* ]]; then
-  echo "ONNXRUNTIME_ROOT is $ONNXRUNTIME_ROOT, but ONNX Runtime's include and lib folders are not there." >&2
-fi
-find_installed >/dev/null && exit 0
-
-installer=$(type -P micromamba mamba conda | head -n 1)
-if [[ -z $installer ]]; then
-  echo "Networks need ONNX Runtime: install micromamba, mamba or conda, or set ONNXRUNTIME_ROOT. All else works." >&2
-  exit 0
-fi
-# Without a connection, not every start should wait for it.
-[[ -z $(find "$fetched.log" -mmin -10 2>/dev/null) ]] || exit 0
-
-echo "Installing ONNX Runtime $version from conda-forge, in $fetched (PHASELENS_ONNX=0 skips it)" >&2
-mkdir -p "$(dirname "$fetched")" || exit 0
-rm -rf "$fetched"
-if fetch >"$fetched.log" 2>&1; then
-  rm -f "$fetched.log"
-else
-  rm -rf "$fetched"
-  echo "That failed (see $fetched.log), so this build cannot run networks. It is tried again in ten minutes." >&2
-fi

@@ -118,7 +118,8 @@ void add_case(CLI::App& app, Runner& runner, PipelineFlags& flags, std::string& 
 
 void add_models(CLI::App& app, std::string& name, std::string& folder, bool& json,
                 const std::stop_token& stop) {
-  CLI::App& list = *app.add_subcommand("models", "List the pretrained networks, or get one");
+  CLI::App& list =
+      *app.add_subcommand("models", "List the pretrained networks, or get one, or get ONNX Runtime");
   CLI::Option* as_json = list.add_flag("--json", json, "Prints JSON");
   CLI::App& get = *list.add_subcommand("get", "Download one from huggingface.co, or from HF_ENDPOINT");
   std::vector<std::string> names(pretrained_networks().size());
@@ -129,8 +130,14 @@ void add_models(CLI::App& app, std::string& name, std::string& folder, bool& jso
       ->option_text(join(names, "|"));
   get.add_option("--from", folder, "Copies it from a folder that holds its model.safetensors instead")
       ->type_name("FOLDER");
-  list.callback([&, as_json] {
-    if (get.parsed() && json) throw CLI::ValidationError(as_json->get_name(), "it is only for the list");
+  CLI::App& runtime = *list.add_subcommand("runtime", "Fetch ONNX Runtime from PyPI with pip");
+  const CLI::Option* gpu =
+      runtime.add_flag("--gpu")->description("Fetches its GPU build, with the CUDA libraries (2 GB)");
+  list.require_subcommand(0, 1);
+  list.callback([&, as_json, gpu] {
+    if ((get.parsed() || runtime.parsed()) && json)
+      throw CLI::ValidationError(as_json->get_name(), "it is only for the list");
+    if (runtime.parsed()) get_runtime_command(gpu->count() > 0);
     get.parsed() ? get_model_command(name, folder, stop) : list_models_command(json);
   });
 }

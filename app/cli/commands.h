@@ -21,6 +21,8 @@ void sample_command(const std::string& folder, SampleOptions options);
 void list_models_command(bool json);
 // From the folder, unless that is empty.
 void get_model_command(const std::string& name, const std::string& folder, const std::stop_token& stop);
+// This process becomes the script that fetches ONNX Runtime.
+[[noreturn]] void get_runtime_command(bool gpu);
 
 void decode_command(Runner& runner, const PipelineFlags& flags, const std::string& out);
 

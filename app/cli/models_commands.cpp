@@ -1,7 +1,12 @@
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
 
 #include "app/cli/commands.h"
 #include "core/base/text.h"
+#include "core/formats/installed_files.h"
 #include "core/formats/json_output.h"
 #include "core/inference/pretrained_fetch.h"
 
@@ -45,6 +50,17 @@ void get_model_command(const std::string& name, const std::string& folder, const
                             failure.what(), network.weights.name, repository));
   }
   print_text(network.graph_path().string() + '\n');
+}
+
+void get_runtime_command(bool gpu) {
+  const std::string name = "onnx_runtime.sh";
+  const std::string script = installed_folder_with(name, "fetching ONNX Runtime") + '/' + name;
+  // The script would inherit the mask that keeps Ctrl+C for another thread.
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  execl(script.c_str(), script.c_str(), gpu ? "--gpu" : "--cpu", nullptr);
+  throw Error(fmt::format("{}: it cannot be run: {}.", script, std::strerror(errno)));
 }
 
 }  // namespace phaselens

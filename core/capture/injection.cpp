@@ -11,6 +11,7 @@
 
 #include "core/base/error.h"
 #include "core/capture/wire.h"
+#include "core/formats/installed_files.h"
 #include "core/formats/output_file.h"
 
 namespace phaselens {
@@ -18,18 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kLibrary = "/libphaselens-capture.so";
-
-// In a build or an installation, or else in the GPU kit.
-std::string find_libraries() {
-  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-  const std::string installed = folder.parent_path() / "lib/phaselens";
-  for (const std::string& place : {installed, folder.string()}) {
-    if (fs::exists(place + kLibrary)) return place;
-  }
-  throw Error(installed + kLibrary +
-              ": it is missing, and recording a program needs it. Install PhaseLens whole.");
-}
+constexpr const char* kLibrary = "libphaselens-capture.so";
 
 // One that takes layers holds the name of the variable that lists them.
 bool opencl_loader_ignores_layers() {
@@ -43,14 +33,14 @@ bool opencl_loader_ignores_layers() {
 
 }  // namespace
 
-Injection::Injection() : libraries_(find_libraries()) {
+Injection::Injection() : libraries_(installed_folder_with(kLibrary, "recording a program")) {
   make_folder(ring_folder_);
   // The loaders split their lists at these.
   if (libraries_.find_first_of(" :") != std::string::npos) {
     fs::create_directory_symlink(libraries_, folder_ / "libraries");
     libraries_ = folder_ / "libraries";
   }
-  const std::string library = libraries_ + kLibrary;
+  const std::string library = libraries_ + '/' + kLibrary;
   set(wire::kFolderVariable, ring_folder_);
   add_to_list("LD_PRELOAD", library);
   // A program built with AddressSanitizer would refuse to start behind a preloaded library.

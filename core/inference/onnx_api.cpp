@@ -4,18 +4,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/formats/cache_folder.h"
 #include "core/inference/session.h"
 
 namespace phaselens {
 namespace {
 
 struct Library {
+  const ort::AnyFunction* functions;
   std::string version;
+  int minor_version;
   std::filesystem::path path;
-  // Why the first one that was tried did not serve, even if a later one did.
+  // Why the first one that was tried did not serve, if this is a later one.
   std::string failure;
 };
 
@@ -36,10 +40,15 @@ std::vector<std::string> places_to_look() {
         places.push_back(root + folder + name);
     }
   }
+  const auto add_fetched = [&](const char* build) {
+    if (cache_folder().empty()) return;
+    std::ranges::move(list_folder(cache_folder() / build / "onnxruntime/capi", "libonnxruntime.so."),
+                      std::back_inserter(places));
+  };
   // It has the CPU provider too.
-  std::ranges::move(list_folder(gpu_build_folder() / "onnxruntime/capi", "libonnxruntime.so."),
-                    std::back_inserter(places));
-  places.emplace_back(PHASELENS_BUILT_WITH_ONNX_RUNTIME);
+  add_fetched("onnxruntime-gpu");
+  places.emplace_back("/usr/local/lib/libonnxruntime.so");
+  add_fetched("onnxruntime-cpu");
   std::erase_if(places, [](const std::string& path) {
     std::error_code ignored;
     return !std::filesystem::exists(path, ignored);
@@ -62,25 +71,31 @@ Library open_library() {
       failures.emplace_back(dlerror());
       continue;
     }
-    const OrtApiBase& base = *reinterpret_cast<decltype(&OrtGetApiBase)>(entry)();
-    if (const OrtApi* api = base.GetApi(ORT_API_VERSION)) {
-      Ort::InitApi(api);
+    const ort::ApiBase& base = *reinterpret_cast<const ort::ApiBase* (*)()>(entry)();
+    const std::string version = base.get_version();
+    int minor = 0;
+    if (version.starts_with("1."))
+      std::from_chars(version.data() + 2, version.data() + version.size(), minor);
+    const ort::AnyFunction* functions =
+        minor >= ort::kOldestVersion ? base.get_api(std::min(minor, ort::kNewestVersion)) : nullptr;
+    if (functions != nullptr) {
       Dl_info loaded{};
       dladdr(entry, &loaded);
-      return {base.GetVersionString(), loaded.dli_fname, failures.empty() ? "" : failures.front()};
+      return {functions, version, minor, loaded.dli_fname, failures.empty() ? "" : failures.front()};
     }
-    failures.push_back(fmt::format("{} is version {}", place, base.GetVersionString()));
+    failures.push_back(fmt::format("{} is version {}", place, version));
   }
-  return {.version = {}, .path = {}, .failure = failures.front()};
+  throw Error(failures.front());
 }
 
+// After a failure it tries again, so an open window finds one that was fetched meanwhile.
 const Library& library() {
   static const Library opened = open_library();
   return opened;
 }
 
-void keep_logged_error(void* /*context*/, OrtLoggingLevel /*level*/, const char* /*category*/,
-                       const char* /*logger*/, const char* /*location*/, const char* message) {
+void keep_logged_error(void* /*context*/, int /*level*/, const char* /*category*/, const char* /*logger*/,
+                       const char* /*location*/, const char* message) {
   logged_error = message;
 }
 
@@ -96,11 +111,6 @@ std::vector<std::string> list_folder(const std::filesystem::path& folder, std::s
   return paths;
 }
 
-std::filesystem::path gpu_build_folder() {
-  const std::string cache = variable("XDG_CACHE_HOME");
-  return (cache.empty() ? variable("HOME") + "/.cache" : cache) + "/phaselens/onnxruntime-gpu";
-}
-
 std::string_view onnx_runtime_variable() {
   for (const char* name : {"PHASELENS_ONNXRUNTIME", "ONNXRUNTIME_ROOT"}) {
     if (!variable(name).empty()) return name;
@@ -109,20 +119,33 @@ std::string_view onnx_runtime_variable() {
 }
 
 void require_onnx_runtime(const std::string& model_path) {
-  if (!library().version.empty()) return;
-  throw Error(fmt::format(
-      "{}: ONNX Runtime cannot be loaded ({}). Install version 1.{} or later: unpack a release and set "
-      "ONNXRUNTIME_ROOT to its folder, or pip install onnxruntime and set PHASELENS_ONNXRUNTIME to the "
-      "libonnxruntime.so file in its capi folder.",
-      model_path, library().failure, ORT_API_VERSION));
+  try {
+    library();
+  } catch (const Error& failure) {
+    throw Error(fmt::format(
+        "{}: ONNX Runtime cannot be loaded ({}). To fetch it, {}run: phaselens models runtime. For your own, "
+        "1.{} "
+        "or later, set ONNXRUNTIME_ROOT to its folder or PHASELENS_ONNXRUNTIME to its libonnxruntime.so.",
+        model_path, failure.what(),
+        variable("PHASELENS_ONNXRUNTIME").empty() ? "" : "unset PHASELENS_ONNXRUNTIME and ",
+        ort::kOldestVersion));
+  }
 }
 
-const Ort::Env& onnx_environment() {
-  // Never destroyed, as a session may last to the end. Failures reach the user as errors, not as its log.
-  static const auto* environment =
-      new Ort::Env(ORT_LOGGING_LEVEL_ERROR, "phaselens", keep_logged_error, nullptr);
-  return *environment;
+const ort::AnyFunction* ort::function_table() { return library().functions; }
+
+void ort::check(Status* status) {
+  if (const Owned<Status> owned{status}) throw Failure(GetErrorMessage(status));
 }
+
+const ort::Env* onnx_environment() {
+  // Never destroyed, as a session may last to the end. Failures reach the user as errors, not as its log.
+  static const ort::Env* environment =
+      ort::CreateEnvWithCustomLogger(keep_logged_error, nullptr, ort::kLogErrors, "phaselens");
+  return environment;
+}
+
+int onnx_runtime_minor_version() { return library().minor_version; }
 
 std::string onnx_runtime_version() { return library().version; }
 

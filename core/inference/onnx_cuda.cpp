@@ -33,15 +33,13 @@ void load_companion_libraries() {
 
 std::string advise_gpu_build() {
   return fmt::format(
-      "To get the GPU build, with cuDNN 9 and CUDA 12's cudart, cuBLAS, cuFFT and cuRAND, {}run: pip "
-      "install --upgrade --only-binary :all: --python-version 3.12 --target '{}' "
-      "'onnxruntime-gpu[cuda,cudnn]==1.{}.*'",
-      onnx_runtime_variable().empty() ? "" : fmt::format("unset {} and ", onnx_runtime_variable()),
-      gpu_build_folder().string(), std::max(ORT_API_VERSION, 24));
+      "To get the GPU build, with cuDNN 9 and CUDA 12's cudart, cuBLAS, cuFFT and cuRAND, {}run: phaselens "
+      "models runtime --gpu",
+      onnx_runtime_variable().empty() ? "" : fmt::format("unset {} and ", onnx_runtime_variable()));
 }
 
 // The exception says only that a library failed to load. The log has the loader's own words.
-std::string explain_failure(const Ort::Exception& failure) {
+std::string explain_failure(const ort::Failure& failure) {
   const std::string logged = take_logged_error();
   const std::string cause = logged.empty() ? failure.what() : logged;
   static const std::regex missing(R"(([^\s/]+): cannot open shared object file)");
@@ -50,13 +48,39 @@ std::string explain_failure(const Ort::Exception& failure) {
   return shorten(trim(cause), 600);
 }
 
+bool has_cuda_provider() {
+  char** names = nullptr;
+  int count = 0;
+  ort::GetAvailableProviders(&names, &count);
+  const bool has_it = std::count(names, names + count, std::string_view("CUDAExecutionProvider")) > 0;
+  ort::ReleaseAvailableProviders(names, count);
+  return has_it;
+}
+
+// The name of each port's allocator, by the port's name.
+std::map<std::string, std::string> allocators_of(const ort::Session* session, auto count_ports, auto get_name,
+                                                 auto get_memories) {
+  std::vector<const ort::MemoryInfo*> memories(count_ports(session));
+  if (!memories.empty()) get_memories(session, memories.data(), memories.size());
+  std::map<std::string, std::string> allocators;
+  for (std::size_t i = 0; i < memories.size(); ++i)
+    allocators[get_name(session, i, ort::GetAllocatorWithDefaultOptions()).get()] =
+        ort::MemoryInfoGetName(memories[i]);
+  return allocators;
+}
+
 }  // namespace
 
-void add_cuda_provider(Ort::SessionOptions& settings, const SessionOptions& options) {
-  if (std::ranges::count(Ort::GetAvailableProviders(), "CUDAExecutionProvider") == 0) {
+void add_cuda_provider(ort::SessionOptions* settings, const SessionOptions& options) {
+  if (!has_cuda_provider()) {
     const std::string passed_over = onnx_runtime_passed_over();
     throw Error(fmt::format("{} is a CPU-only build of ONNX Runtime{}. {}", onnx_runtime_path().string(),
                             passed_over.empty() ? "" : fmt::format(", taken because {}", passed_over),
+                            advise_gpu_build()));
+  }
+  if (onnx_runtime_minor_version() < ort::kNewestVersion) {
+    throw Error(fmt::format("{} is version {}, and running on a card needs 1.{} or later. {}",
+                            onnx_runtime_path().string(), onnx_runtime_version(), ort::kNewestVersion,
                             advise_gpu_build()));
   }
   static std::once_flag companions;
@@ -64,27 +88,22 @@ void add_cuda_provider(Ort::SessionOptions& settings, const SessionOptions& opti
   // Loading the provider writes to the environment's log, and fails if there is none yet.
   onnx_environment();
   take_logged_error();
-  OrtCUDAProviderOptions cuda;
+  ort::CudaOptions cuda;
   cuda.device_id = *options.cuda_device;
   cuda.has_user_compute_stream = options.cuda_stream != nullptr ? 1 : 0;
   cuda.user_compute_stream = options.cuda_stream;
   try {
-    settings.AppendExecutionProvider_CUDA(cuda);
-  } catch (const Ort::Exception& failure) {
+    ort::SessionOptionsAppendExecutionProvider_CUDA(settings, &cuda);
+  } catch (const ort::Failure& failure) {
     throw Error(fmt::format("{}. {}", explain_failure(failure), advise_gpu_build()));
   }
 }
 
-#if ORT_API_VERSION >= 23
-PortPlaces find_port_places(const Ort::Session& session, const Signature& signature) {
-  const auto by_name = [](const std::vector<std::string>& names,
-                          const std::vector<Ort::ConstMemoryInfo>& memories) {
-    std::map<std::string, std::string> allocators;
-    for (std::size_t i = 0; i < names.size(); ++i) allocators[names[i]] = memories[i].GetAllocatorName();
-    return allocators;
-  };
-  auto inputs = by_name(session.GetInputNames(), session.GetMemoryInfoForInputs());
-  auto outputs = by_name(session.GetOutputNames(), session.GetMemoryInfoForOutputs());
+PortPlaces find_port_places(const ort::Session* session, const Signature& signature) {
+  auto inputs = allocators_of(session, ort::SessionGetInputCount, ort::SessionGetInputName,
+                              ort::SessionGetMemoryInfoForInputs);
+  auto outputs = allocators_of(session, ort::SessionGetOutputCount, ort::SessionGetOutputName,
+                               ort::SessionGetMemoryInfoForOutputs);
   PortPlaces places;
   for (const Port& port : signature.inputs) places.inputs.push_back(inputs[port.name] == "Cuda");
   // Only what is made in plain host memory is sure to be complete before the stream is.
@@ -92,13 +111,5 @@ PortPlaces find_port_places(const Ort::Session& session, const Signature& signat
     places.outputs.push_back(port.is_numeric() && outputs[port.name] != "Cpu");
   return places;
 }
-#else
-PortPlaces find_port_places(const Ort::Session& /*session*/, const Signature& /*signature*/) {
-  throw Error(fmt::format(
-      "this PhaseLens was built with the headers of ONNX Runtime 1.{}. Set ONNXRUNTIME_ROOT to 1.23 or "
-      "later, and run ./run build.",
-      ORT_API_VERSION));
-}
-#endif
 
 }  // namespace phaselens

@@ -6,7 +6,7 @@
 namespace phaselens {
 
 // Throws Error if there is no CUDA provider to be had, with the cause and what to install.
-void add_cuda_provider(Ort::SessionOptions& settings, const SessionOptions& options);
+void add_cuda_provider(ort::SessionOptions* settings, const SessionOptions& options);
 
 // For each of the signature's ports, whether its tensor is in device memory.
 struct PortPlaces {
@@ -15,6 +15,6 @@ struct PortPlaces {
 };
 
 // Of a session with that provider. A tensor that is bound elsewhere is copied outside the stream.
-PortPlaces find_port_places(const Ort::Session& session, const Signature& signature);
+PortPlaces find_port_places(const ort::Session* session, const Signature& signature);
 
 }  // namespace phaselens

@@ -13,40 +13,55 @@
 namespace phaselens {
 namespace {
 
-ONNXTensorElementDataType to_onnx(ElementType type) { return static_cast<ONNXTensorElementDataType>(type); }
+using OwnedValue = ort::Owned<ort::Value>;
 
-Ort::Value wrap(const void* elements, ElementType type, const Dims& shape, std::size_t count,
-                const Ort::MemoryInfo& memory) {
-  return Ort::Value::CreateTensor(memory, const_cast<void*>(elements), count * element_bytes(type),
-                                  shape.data(), shape.size(), to_onnx(type));
+OwnedValue wrap(const void* elements, ElementType type, const Dims& shape, std::size_t count,
+                const ort::MemoryInfo* memory) {
+  return ort::CreateTensorWithDataAsOrtValue(memory, const_cast<void*>(elements), count * element_bytes(type),
+                                             shape.data(), shape.size(), static_cast<int>(type));
 }
 
-Ort::Value to_host_value(const Tensor& tensor, ElementType type, const Ort::MemoryInfo& memory) {
+OwnedValue to_host_value(const Tensor& tensor, ElementType type, const ort::MemoryInfo* memory) {
   const Dims& shape = tensor.shape;
   if (type == ElementType::float32)
     return wrap(tensor.values.data(), type, shape, tensor.values.size(), memory);
-  Ort::Value value =
-      Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size(), to_onnx(type));
-  floats_to_elements(tensor.values, type, value.GetTensorMutableRawData());
+  OwnedValue value = ort::CreateTensorAsOrtValue(ort::GetAllocatorWithDefaultOptions(), shape.data(),
+                                                 shape.size(), static_cast<int>(type));
+  floats_to_elements(tensor.values, type, ort::GetTensorMutableData(value.get()));
   return value;
 }
 
-Tensor to_tensor(Ort::Value value, bool is_wanted, bool is_on_device) {
-  if (!value.IsTensor()) return {};
-  const Ort::TensorTypeAndShapeInfo facts = value.GetTensorTypeAndShapeInfo();
-  const auto type = static_cast<ElementType>(facts.GetElementType());
-  const std::size_t count = facts.GetElementCount();
-  if (!is_wanted || count == 0 || element_bytes(type) == 0) return {facts.GetShape()};
-  const void* elements = value.GetTensorRawData();
+Dims shape_of(const ort::TensorInfo* facts) {
+  Dims shape(ort::GetDimensionsCount(facts));
+  ort::GetDimensions(facts, shape.data(), shape.size());
+  return shape;
+}
+
+Tensor to_tensor(OwnedValue value, bool is_wanted, bool is_on_device) {
+  if (ort::IsTensor(value.get()) == 0) return {};
+  const ort::Owned<ort::TensorInfo> facts = ort::GetTensorTypeAndShape(value.get());
+  const auto type = static_cast<ElementType>(ort::GetTensorElementType(facts.get()));
+  const std::size_t count = ort::GetTensorShapeElementCount(facts.get());
+  const Dims shape = shape_of(facts.get());
+  if (!is_wanted || count == 0 || element_bytes(type) == 0) return {shape};
+  const void* elements = ort::GetTensorMutableData(value.get());
   if (!is_on_device && type != ElementType::float32)
-    return make_tensor(facts.GetShape(), elements_to_floats(elements, type, count));
-  const auto owner = std::make_shared<Ort::Value>(std::move(value));
-  if (is_on_device) return {facts.GetShape(), {}, owner, DeviceElements{elements, type}};
-  return {facts.GetShape(), {static_cast<const float*>(elements), count}, owner};
+    return make_tensor(shape, elements_to_floats(elements, type, count));
+  const std::shared_ptr<const void> owner = std::move(value);
+  if (is_on_device) return {shape, {}, owner, DeviceElements{elements, type}};
+  return {shape, {static_cast<const float*>(elements), count}, owner};
+}
+
+std::vector<OwnedValue> bound_outputs(const ort::IoBinding* binding) {
+  ort::Value** values = nullptr;
+  std::size_t count = 0;
+  ort::GetBoundOutputValues(binding, ort::GetAllocatorWithDefaultOptions(), &values, &count);
+  const ort::Owned<ort::Value*> list(values);
+  return std::vector<OwnedValue>(values, values + count);
 }
 
 // ONNX Runtime's words, on one line and without the file's name again.
-std::string cause_of(const Ort::Exception& failure) {
+std::string cause_of(const ort::Failure& failure) {
   std::string_view text = failure.what();
   // These stand between long lines of its source code.
   static const std::regex cuda_failure(R"(CU[A-Z]+ failure -?\d+: [^;]*[^; ])");
@@ -64,8 +79,9 @@ class OnnxSession final : public Session {
     if (options.times_nodes) profile_folder_.emplace();
     if (options.cuda_device) try_cuda(options);
     try {
-      if (!provider_.is_cuda) session_ = {onnx_environment(), model_.path.c_str(), settings_for(options)};
-    } catch (const Ort::Exception& failure) {
+      if (!provider_.is_cuda)
+        session_ = ort::CreateSession(onnx_environment(), model_.path.c_str(), settings_for(options).get());
+    } catch (const ort::Failure& failure) {
       model_.fail(
           fmt::format("ONNX Runtime {} cannot load it: {}. Export it again, with standard operators of an "
                       "opset that this "
@@ -82,10 +98,11 @@ class OnnxSession final : public Session {
   std::vector<Port> outputs() const override {
     std::vector<Port> ports = model_.signature.outputs;
     for (std::size_t i = 0; i < ports.size(); ++i) {
-      const Ort::TypeInfo type = session_.GetOutputTypeInfo(i);
-      if (type.GetONNXType() != ONNX_TYPE_TENSOR || ports[i].has_rank) continue;
-      ports[i].type = static_cast<ElementType>(type.GetTensorTypeAndShapeInfo().GetElementType());
-      ports[i].shape = type.GetTensorTypeAndShapeInfo().GetShape();
+      const ort::Owned<ort::TypeInfo> type = ort::SessionGetOutputTypeInfo(session_.get(), i);
+      if (ort::GetOnnxTypeFromTypeInfo(type.get()) != ort::kTensorType || ports[i].has_rank) continue;
+      const ort::TensorInfo* facts = ort::CastTypeInfoToTensorInfo(type.get());
+      ports[i].type = static_cast<ElementType>(ort::GetTensorElementType(facts));
+      ports[i].shape = shape_of(facts);
       ports[i].has_rank = !ports[i].shape.empty();
     }
     return ports;
@@ -96,12 +113,12 @@ class OnnxSession final : public Session {
   std::vector<Tensor> run(std::span<const Tensor> inputs, const WantedOutputs& wanted, ReturnWhen when,
                           const std::stop_token& stop) override {
     try {
-      Ort::RunOptions options;
+      const ort::Owned<ort::RunOptions> options = ort::CreateRunOptions();
       if (when == ReturnWhen::launched)
-        options.AddConfigEntry("disable_synchronize_execution_providers", "1");
-      const std::stop_callback on_stop(stop, [&] { options.SetTerminate(); });
-      return run_bound(inputs, wanted, options);
-    } catch (const Ort::Exception& failure) {
+        ort::AddRunConfigEntry(options.get(), "disable_synchronize_execution_providers", "1");
+      const std::stop_callback on_stop(stop, [&] { ort::RunOptionsSetTerminate(options.get()); });
+      return run_bound(inputs, wanted, options.get());
+    } catch (const ort::Failure& failure) {
       throw_if_stopped(stop);
       std::vector<std::string> shapes;
       for (const Tensor& input : inputs.first(std::min<std::size_t>(inputs.size(), 8)))
@@ -115,7 +132,7 @@ class OnnxSession final : public Session {
     const std::scoped_lock lock(mutex_);
     if (!profile_folder_) return {};
     std::vector<RunNodes> runs = read_node_times(
-        session_.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get(), model_.path);
+        ort::SessionEndProfiling(session_.get(), ort::GetAllocatorWithDefaultOptions()).get(), model_.path);
     profile_folder_.reset();
     if (!provider_.is_cuda || runs.empty()) return runs;
     std::vector<std::string>& fallen_back = provider_.fallback_nodes.emplace();
@@ -126,53 +143,55 @@ class OnnxSession final : public Session {
   }
 
  private:
-  Ort::SessionOptions settings_for(const SessionOptions& options) const {
-    Ort::SessionOptions settings;
-    settings.SetIntraOpNumThreads(options.threads > 0 ? options.threads : available_cores());
+  ort::Owned<ort::SessionOptions> settings_for(const SessionOptions& options) const {
+    ort::Owned<ort::SessionOptions> settings = ort::CreateSessionOptions();
+    ort::SetIntraOpNumThreads(settings.get(), options.threads > 0 ? options.threads : available_cores());
     // Between runs the decoder needs the cores.
-    settings.AddConfigEntry("session.force_spinning_stop", "1");
-    if (profile_folder_) settings.EnableProfiling((*profile_folder_ / "nodes").c_str());
+    ort::AddSessionConfigEntry(settings.get(), "session.force_spinning_stop", "1");
+    if (profile_folder_) ort::EnableProfiling(settings.get(), (*profile_folder_ / "nodes").c_str());
     return settings;
   }
 
   void try_cuda(const SessionOptions& options) {
     try {
-      Ort::SessionOptions settings = settings_for(options);
-      add_cuda_provider(settings, options);
-      Ort::Session session(onnx_environment(), model_.path.c_str(), settings);
-      device_memory_ = {"Cuda", OrtArenaAllocator, *options.cuda_device, OrtMemTypeDefault};
-      on_device_ = find_port_places(session, model_.signature);
+      const ort::Owned<ort::SessionOptions> settings = settings_for(options);
+      add_cuda_provider(settings.get(), options);
+      ort::Owned<ort::Session> session =
+          ort::CreateSession(onnx_environment(), model_.path.c_str(), settings.get());
+      device_memory_ =
+          ort::CreateMemoryInfo("Cuda", ort::kArenaAllocator, *options.cuda_device, ort::kDefaultMemory);
+      on_device_ = find_port_places(session.get(), model_.signature);
       session_ = std::move(session);
       provider_.is_cuda = true;
     } catch (const Error& refusal) {
       provider_.refusal = refusal.what();
-    } catch (const Ort::Exception& failure) {
+    } catch (const ort::Failure& failure) {
       provider_.refusal = cause_of(failure) + '.';
     }
   }
 
-  Ort::Value to_value(const Tensor& tensor, std::size_t input) const {
+  OwnedValue to_value(const Tensor& tensor, std::size_t input) const {
     const ElementType type = model_.signature.inputs[input].type;
-    if (!takes_on_device(input)) return to_host_value(tensor, type, host_memory_);
+    if (!takes_on_device(input)) return to_host_value(tensor, type, host_memory_.get());
     return wrap(tensor.on_device.value().data, type, tensor.shape,
-                static_cast<std::size_t>(count_elements(tensor.shape)), device_memory_);
+                static_cast<std::size_t>(count_elements(tensor.shape)), device_memory_.get());
   }
 
   bool gives_on_device(std::size_t output) const { return on_device_ && on_device_->outputs[output]; }
 
   // The binding's own SynchronizeInputs and SynchronizeOutputs would wait for the whole device.
   std::vector<Tensor> run_bound(std::span<const Tensor> inputs, const WantedOutputs& wanted,
-                                const Ort::RunOptions& options) {
+                                const ort::RunOptions* options) {
     const Signature& signature = model_.signature;
-    Ort::IoBinding binding(session_);
+    const ort::Owned<ort::IoBinding> binding = ort::CreateIoBinding(session_.get());
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      binding.BindInput(signature.inputs[i].name.c_str(), to_value(inputs[i], i));
+      ort::BindInput(binding.get(), signature.inputs[i].name.c_str(), to_value(inputs[i], i).get());
     for (std::size_t i = 0; i < signature.outputs.size(); ++i)
-      binding.BindOutput(signature.outputs[i].name.c_str(),
-                         gives_on_device(i) ? device_memory_ : host_memory_);
-    session_.Run(options, binding);
+      ort::BindOutputToDevice(binding.get(), signature.outputs[i].name.c_str(),
+                              (gives_on_device(i) ? device_memory_ : host_memory_).get());
+    ort::RunWithBinding(session_.get(), options, binding.get());
     std::vector<Tensor> results;
-    for (Ort::Value& value : binding.GetOutputValues()) {
+    for (OwnedValue& value : bound_outputs(binding.get())) {
       const std::size_t i = results.size();
       const bool is_wanted = std::ranges::count(wanted.read, i) + std::ranges::count(wanted.carried, i) > 0;
       results.push_back(to_tensor(std::move(value), is_wanted, gives_on_device(i)));
@@ -185,10 +204,11 @@ class OnnxSession final : public Session {
   Provider provider_;
   // It outlives the session, which writes there as it ends.
   std::optional<ScratchFolder> profile_folder_;
-  Ort::MemoryInfo host_memory_ = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
-  Ort::MemoryInfo device_memory_{nullptr};
+  ort::Owned<ort::MemoryInfo> host_memory_ =
+      ort::CreateCpuMemoryInfo(ort::kArenaAllocator, ort::kDefaultMemory);
+  ort::Owned<ort::MemoryInfo> device_memory_;
   std::optional<PortPlaces> on_device_;
-  Ort::Session session_{nullptr};
+  ort::Owned<ort::Session> session_;
 };
 
 }  // namespace

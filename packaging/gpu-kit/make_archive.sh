@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
-# make_archive.sh BUILD_DIR packs the built phaselens-gpu-kit and its clips as BUILD_DIR/packages/phaselens-gpu-kit.tar.xz.
+# make_archive.sh BUILD_DIR OUT_DIR packs the built phaselens-gpu-kit and its clips as OUT_DIR/phaselens-gpu-kit.tar.xz.
 set -euo pipefail
 
 here=$(dirname "$(readlink -f "$0")")
 build=$1
-archive=$build/packages/phaselens-gpu-kit.tar.xz
+archive=$2/phaselens-gpu-kit.tar.xz
 most_bytes=25000000
 
 staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
 kit=$staging/phaselens-gpu-kit
-mkdir -p "$kit" "$build/packages"
+mkdir -p "$kit" "$2"
 
 # Names stay, for compute-sanitizer's backtraces.
 strip --strip-debug -o "$kit/check" "$build/bin/phaselens-gpu-kit"
@@ -23,7 +23,7 @@ glibc=$(objdump -p "$kit/check" | grep -o 'GLIBC_[0-9.]*[0-9]' | sort -V | tail 
 
 "$kit/check" --make-clip
 "$kit/check" --make-clip --small
-cp "$build"/lib/phaselens/* "$kit"
+cp "$build"/lib/phaselens/*.{so,py} "$kit"
 strip "$kit"/*.so
 cp "$here/peers.py" "$here/../../LICENSE" "$kit"
 cp "$here/../../docs/gpu.md" "$kit/README.md"

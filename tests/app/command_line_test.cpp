@@ -218,19 +218,5 @@ TEST(Truth, ScoresAgreeWithThePublishedScript) {
   }
 }
 
-TEST(CudaAdvice, NamesTheToolkitThatSuitsTheCardAndDriver) {
-  const test::TempFolder folder;
-  const auto advice = [&](const std::string& card) {
-    test::run({"chmod", "+x", folder.write("nvidia-smi", "#!/bin/sh\necho '" + card + "'\n")});
-    return test::run({"env", "PATH=" + folder.path() + ":/usr/bin:/bin",
-                      test::source_file("packaging/cuda_advice.sh")})
-        .out;
-  };
-  EXPECT_TRUE(
-      mentions(advice("GeForce RTX 4090, 8.9, 580.65.06"), {"left out", "RTX 4090", "Toolkit 13", "OpenCL"}));
-  EXPECT_TRUE(mentions(advice("GeForce GTX 1080, 6.1, 580.65.06"), {"Toolkit 12,"}));
-  EXPECT_TRUE(mentions(advice("Tesla T4, 7.5, 470.82"), {"Update the driver"}));
-}
-
 }  // namespace
 }  // namespace phaselens

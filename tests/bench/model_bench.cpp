@@ -5,6 +5,7 @@
 #include "core/base/thread_pool.h"
 #include "core/inference/onnx_api.h"
 #include "core/inference/pretrained.h"
+#include "core/inference/signature.h"
 #include "core/media/frame_index.h"
 #include "core/media/still_clip.h"
 #include "core/ops/model/task/model_spec.h"
@@ -21,21 +22,24 @@ namespace {
 constexpr int kRounds = 81;
 constexpr int kFrames = 4;
 
-// Session::Run on a tensor that is ready, without profiling.
+// Its Run on a tensor that is ready, without profiling.
 Work bare_runs(const std::string& model, int threads) {
-  Ort::SessionOptions options;
-  options.SetIntraOpNumThreads(threads);
+  const ort::Owned<ort::SessionOptions> options = ort::CreateSessionOptions();
+  ort::SetIntraOpNumThreads(options.get(), threads);
   // Otherwise its idle threads spin on through the other contender's turn.
-  options.AddConfigEntry("session.force_spinning_stop", "1");
-  const auto session = std::make_shared<Ort::Session>(onnx_environment(), model.c_str(), options);
+  ort::AddSessionConfigEntry(options.get(), "session.force_spinning_stop", "1");
+  const std::shared_ptr<ort::Session> session =
+      ort::CreateSession(onnx_environment(), model.c_str(), options.get());
   const std::array<std::int64_t, 4> shape{1, 3, 224, 224};
-  const auto input = std::make_shared<Ort::Value>(
-      Ort::Value::CreateTensor<float>(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size()));
-  std::fill_n(input->GetTensorMutableData<float>(), 3 * 224 * 224, 0.5F);
+  const std::shared_ptr<ort::Value> input =
+      ort::CreateTensorAsOrtValue(ort::GetAllocatorWithDefaultOptions(), shape.data(), shape.size(),
+                                  static_cast<int>(ElementType::float32));
+  std::fill_n(static_cast<float*>(ort::GetTensorMutableData(input.get())), 3 * 224 * 224, 0.5F);
   return [session, input] {
     const std::array names{"image", "logits"};
+    const ort::Value* feed = input.get();
     for (int frame = 0; frame < kFrames; ++frame)
-      session->Run(Ort::RunOptions(), &names[0], input.get(), 1, &names[1], 1);
+      ort::Run(session.get(), nullptr, &names[0], &feed, 1, &names[1], 1);
   };
 }
 

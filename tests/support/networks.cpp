@@ -9,15 +9,12 @@
 #include "core/inference/session.h"
 
 namespace phaselens::test {
-namespace {
 
-std::string excuse(const std::string& reason) {
+std::string excuse_networks(const std::string& reason) {
   const char* needed = std::getenv("PHASELENS_TESTS_NEED_ONNX");
   if (needed != nullptr && std::string_view(needed) == "1") throw std::runtime_error(reason);
   return reason;
 }
-
-}  // namespace
 
 const std::string& python() {
   static const std::string path(trim(run({source_file("tests/python/environment.sh"), "--find"}).out));
@@ -28,9 +25,9 @@ std::string why_no_networks() {
   try {
     require_onnx_runtime("no networks");
   } catch (const Error& error) {
-    return excuse(error.what());
+    return excuse_networks(error.what());
   }
-  return python().empty() ? excuse("no Python with onnx; run tests/python/environment.sh") : "";
+  return python().empty() ? excuse_networks("no Python with onnx; run tests/python/environment.sh") : "";
 }
 
 Finished run_python(const std::string& script, std::vector<std::string> arguments) {
@@ -50,7 +47,7 @@ std::string why_no_pretrained(std::string_view name) {
     require_onnx_runtime("no networks");
     if (!has_pretrained(name)) fetch_pretrained(*find_pretrained(name));
   } catch (const Error& error) {
-    return excuse(error.what());
+    return excuse_networks(error.what());
   }
   return {};
 }

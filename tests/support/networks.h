@@ -5,7 +5,9 @@
 
 namespace phaselens::test {
 
-// Why networks cannot be tested here; empty if they can. With PHASELENS_TESTS_NEED_ONNX=1 it throws instead.
+// Gives back a reason to skip a test of networks. With PHASELENS_TESTS_NEED_ONNX=1 it throws instead.
+std::string excuse_networks(const std::string& reason);
+// That for why networks cannot be tested here; empty if they can.
 std::string why_no_networks();
 
 // The Python with the tests' packages; empty if it is not installed.

@@ -42,7 +42,8 @@ class CudaProvider : public WithNetworks {
   void SetUp() override {
     WithNetworks::SetUp();
     if (IsSkipped()) return;
-    if (!fs::exists(built_program("libonnx-gpu-stub.so"))) GTEST_SKIP() << "ONNX Runtime is older than 1.23";
+    if (!fs::exists(built_program("libonnx-gpu-stub.so")))
+      GTEST_SKIP() << excuse_networks("no headers for the stub; see tests/onnx_gpu_stub/headers.sh");
     for (const fs::path& file : {library_, cudnn_}) fs::create_directories(file.parent_path());
     fs::copy_file(built_program("libonnx-gpu-stub.so"), library_);
     fs::copy_file(built_program("libcudnn-stub.so"), cudnn_);
@@ -221,36 +222,21 @@ TEST_F(CudaProvider, AMissingLibraryOrACpuOnlyBuildIsNamedWithWhatToInstall) {
   const auto expect_fallback = [&](std::string_view cause) {
     const Finished done = on_cuda(command);
     EXPECT_TRUE(mentions(done.out, {"net.onnx ran on ONNX Runtime's CPU provider"}));
-    EXPECT_TRUE(mentions(done.err, {"without the CUDA provider", cause, "cuDNN 9", "pip install",
-                                    packages_.string(), "onnxruntime-gpu[cuda,cudnn]"}));
+    EXPECT_TRUE(mentions(done.err,
+                         {"without the CUDA provider", cause, "cuDNN 9", "phaselens models runtime --gpu"}));
     EXPECT_NEAR(Array(out_).values.back(), expected.back(), 1e-3);
   };
   fs::remove(cudnn_);
   expect_fallback("libcudnn.so.0 is missing");
-  const std::string built_with(trim(run({source_file("packaging/onnx_runtime.sh"), "--find"}).out));
-  const fs::path cpu_build = built_with.substr(built_with.find('\n') + 1);
+  const fs::path cpu_build(trim(run({source_file("packaging/onnx_runtime.sh"), "--find"}).out));
   if (fs::exists(cpu_build.parent_path() / "libonnxruntime_providers_cuda.so")) return;
+  const fs::path fetched = packages_.parent_path() / "onnxruntime-cpu/onnxruntime/capi";
+  fs::create_directories(fetched);
+  fs::create_symlink(cpu_build, fetched / "libonnxruntime.so.1");
   fs::resize_file(library_, 0);
   expect_fallback("taken because " + library_.string());
   fs::remove_all(packages_);
   expect_fallback("is a CPU-only build of ONNX Runtime. ");
-}
-
-TEST(OnnxRuntimeScript, AdvisesTheGpuBuildWhereThereIsACardAndNoneYet) {
-  const TempFolder folder;
-  // So that it finds one, and fetches nothing.
-  for (const char* name : {"include", "lib"}) fs::create_directory(folder / name);
-  for (const char* name : {"include/onnxruntime_cxx_api.h", "lib/libonnxruntime.so"}) folder.write(name, "");
-  const auto advice = [&](const std::string& cards) {
-    run({"chmod", "+x", folder.write("nvidia-smi", "#!/bin/sh\necho '" + cards + "'\n")});
-    return run({"env", "-i", "PATH=" + folder.path() + ":/usr/bin:/bin", "XDG_CACHE_HOME=" + folder.path(),
-                "ONNXRUNTIME_ROOT=" + folder.path(), source_file("packaging/onnx_runtime.sh")})
-        .err;
-  };
-  EXPECT_EQ(advice("No devices were found"), "");
-  EXPECT_TRUE(mentions(advice("GPU 0: Tesla T4"), {"GPU build", "onnx_runtime.sh --gpu"}));
-  folder.write("lib/libonnxruntime_providers_cuda.so", "");
-  EXPECT_EQ(advice("GPU 0: Tesla T4"), "");
 }
 
 }  // namespace

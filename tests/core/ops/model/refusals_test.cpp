@@ -98,7 +98,7 @@ TEST_F(BadModel, WithoutTheLibraryOnlyNetworksFail) {
   EXPECT_EQ(run_without({"decode", input_, "--device", "cpu"}).status, 0);
   const Finished done = run_without({"model", model(kChannelMeans), input_});
   EXPECT_EQ(done.status, 1);
-  EXPECT_TRUE(mentions(done.err, {"absent.so", "Install version 1.", "ONNXRUNTIME_ROOT"}));
+  EXPECT_TRUE(mentions(done.err, {"absent.so", "phaselens models runtime", "ONNXRUNTIME_ROOT"}));
 }
 
 TEST(ModelNotes, AreReadAsPeopleWriteThem) {

@@ -5,11 +5,6 @@
 
 #include "core/base/simd.h"
 
-// Lanes are members of structs here, which vectors of unknown length cannot be.
-#undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/ops/track/compute/features/steps.cpp"
 #include <hwy/foreach_target.h>
