@@ -1,7 +1,9 @@
 #include "core/ops/track/task/track_drawing.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 namespace phaselens {
@@ -16,7 +18,83 @@ struct Spot {
   float y;
 };
 
-float unit(float value) { return std::clamp(value, 0.0F, 1.0F); }
+float unit(float value) { return std::min(std::max(value, 0.0F), 1.0F); }
+
+float length(float x, float y) { return std::sqrt(x * x + y * y); }
+
+// Of 256.
+int share_of(float cover) { return static_cast<int>(cover * 256); }
+
+// A pixel with 16 bits for each channel, so that one multiplication scales them all.
+using Wide = std::uint64_t;
+constexpr Wide kLowBytes = 0x00FF00FF00FF00FF;
+
+template <class Pixel>
+Wide widen(const Pixel& pixel) {
+  std::uint32_t bytes = 0;
+  std::memcpy(&bytes, &pixel, sizeof pixel);
+  return (bytes | Wide{bytes} << 24) & kLowBytes;
+}
+
+// `ink` has been scaled by the share that the pixel does not keep.
+template <class Pixel>
+void blend(Pixel& pixel, int kept, Wide ink) {
+  const Wide mixed = (widen(pixel) * kept + ink) >> 8 & kLowBytes;
+  const auto bytes = static_cast<std::uint32_t>(mixed | mixed >> 24);
+  std::memcpy(static_cast<void*>(&pixel), &bytes, sizeof pixel);
+}
+
+template <class Pixel>
+Wide ink_of(Rgb color) {
+  if constexpr (std::is_same_v<Pixel, Bgra>) {
+    return widen(Bgra{color.b, color.g, color.r, 255});
+  } else {
+    return widen(color);
+  }
+}
+
+// How much of each pixel a marker covers. A picture's markers have a few shapes, so each is worked out once
+// for each quarter of a pixel that its centre falls on.
+class Marker {
+ public:
+  static constexpr int kPlaces = 4;
+
+  struct Dot {
+    int x;
+    int y;
+    int outline;
+    int fill;
+  };
+
+  Marker(float radius, bool is_hollow, bool is_selected)
+      : radius_(radius),
+        hole_(is_hollow ? radius * 0.62F : -1),
+        outline_width_(radius * (is_selected ? 0.5F : 0.28F)) {}
+
+  // Relative to the pixel that the centre is in.
+  std::span<const Dot> dots(int place_x, int place_y) {
+    std::vector<Dot>& dots = dots_[place_y * kPlaces + place_x];
+    if (!dots.empty()) return dots;
+    const int reach = static_cast<int>(radius_ + outline_width_) + 2;
+    for (int y = -reach; y <= reach; ++y) {
+      for (int x = -reach; x <= reach; ++x) {
+        const float distance =
+            length(x + 0.5F - 1.0F * place_x / kPlaces, y + 0.5F - 1.0F * place_y / kPlaces);
+        const float inside = std::min(radius_ - distance, distance - hole_) + 0.5F;
+        const float outline = 0.85F * unit(inside + (distance > hole_ ? outline_width_ : 0.5F));
+        const float fill = unit(inside);
+        if (outline > 0) dots.push_back({x, y, share_of(outline * (1 - fill)), share_of(fill)});
+      }
+    }
+    return dots;
+  }
+
+ private:
+  float radius_;
+  float hole_;
+  float outline_width_;
+  std::array<std::vector<Dot>, kPlaces * kPlaces> dots_;
+};
 
 template <class Pixel>
 class Pen {
@@ -37,6 +115,7 @@ class Pen {
     constexpr float kFarOff = 1e5F;
     if (!is_near(from, kFarOff) || !is_near(to, kFarOff)) return;
     if (from.y > to.y) std::swap(from, to);
+    const Wide ink = ink_of<Pixel>(color);
     const float reach = half_width + 0.5F;
     const float dx = to.x - from.x;
     const float dy = to.y - from.y;
@@ -48,41 +127,34 @@ class Pen {
       const float enters = from.x + dx * unit((py - reach) * per_dy);
       const float leaves = from.x + dx * unit((py + reach) * per_dy);
       const int right = column(std::max(enters, leaves) + reach);
+      Pixel* const pixels = &surface_.at(0, y);
       for (int x = column(std::min(enters, leaves) - reach); x < right; ++x) {
         const float px = x + 0.5F - from.x;
         const float along = unit((px * dx + py * dy) * per_length_squared);
-        blend(x, y, color, opacity * unit(reach - length(px - along * dx, py - along * dy)));
+        const int share = share_of(opacity * unit(reach - length(px - along * dx, py - along * dy)));
+        blend(pixels[x], 256 - share, ink * share);
       }
     }
   }
 
-  void disc(Spot centre, float radius, float hole, Rgb color, Rgb outline, float outline_width) const {
-    const float reach = radius + outline_width + 0.5F;
-    const int left = column(centre.x - reach);
-    const int right = column(centre.x + reach);
-    for (int y = row(centre.y - reach), bottom = row(centre.y + reach); y < bottom; ++y) {
-      for (int x = left; x < right; ++x) {
-        const float distance = length(x + 0.5F - centre.x, y + 0.5F - centre.y);
-        const float inside = std::min(radius - distance, distance - hole) + 0.5F;
-        if (inside < 1) blend(x, y, outline, 0.85F * unit(inside + (distance > hole ? outline_width : 0.5F)));
-        blend(x, y, color, unit(inside));
-      }
+  void stamp(Spot centre, Marker& marker, Rgb color, Rgb outline) const {
+    static_assert(Marker::kPlaces == 1 << 2);
+    const auto across = static_cast<int>(std::lrint(centre.x * Marker::kPlaces));
+    const auto down = static_cast<int>(std::lrint(centre.y * Marker::kPlaces));
+    const ImageView<Pixel> surface = surface_;
+    const Wide ink = ink_of<Pixel>(color);
+    const Wide outline_ink = ink_of<Pixel>(outline);
+    for (const Marker::Dot& dot : marker.dots(across & 3, down & 3)) {
+      const int x = (across >> 2) + dot.x;
+      const int y = (down >> 2) + dot.y;
+      if (x < 0 || y < 0 || x >= surface.width || y >= surface.height) continue;
+      blend(surface.at(x, y), 256 - dot.outline - dot.fill, outline_ink * dot.outline + ink * dot.fill);
     }
   }
 
  private:
-  static float length(float x, float y) { return std::sqrt(x * x + y * y); }
   int row(float y) const { return static_cast<int>(std::clamp<float>(y + 0.5F, 0, surface_.height)); }
   int column(float x) const { return static_cast<int>(std::clamp<float>(x + 0.5F, 0, surface_.width)); }
-
-  void blend(int x, int y, Rgb color, float cover) const {
-    const int share = static_cast<int>(cover * 256);
-    if (share == 0) return;
-    Pixel& pixel = surface_.at(x, y);
-    pixel.r += (color.r - pixel.r) * share >> 8;
-    pixel.g += (color.g - pixel.g) * share >> 8;
-    pixel.b += (color.b - pixel.b) * share >> 8;
-  }
 
   ImageView<Pixel> surface_;
   const TrackStyle& style_;
@@ -146,6 +218,8 @@ void draw_all(ImageView<Pixel> surface, int frame, std::span<const DrawnTrack> t
       draw_trail(pen, *drawn, frame, style.trail_frames,
                  std::max(segments, is_favoured ? kUsualTrailFrames : 1), radius / 4);
   }
+  std::array markers{Marker(radius, false, false), Marker(radius, false, true), Marker(radius, true, false),
+                     Marker(radius, true, true)};
   for (const DrawnTrack* drawn : shown) {
     const TrackSample& now = *drawn->track->at(frame);
     if (style.picture && sample_in_picture(*drawn->track, frame, *style.picture) == nullptr) continue;
@@ -153,8 +227,8 @@ void draw_all(ImageView<Pixel> surface, int frame, std::span<const DrawnTrack> t
       if (now.visible) draw_truth(pen, *drawn, frame, style, radius);
       continue;
     }
-    pen.disc(pen.place(now), radius, now.visible ? -1 : radius * 0.62F, drawn->color,
-             drawn->selected ? kSelectedOutline : kOutline, radius * (drawn->selected ? 0.5F : 0.28F));
+    pen.stamp(pen.place(now), markers[(now.visible ? 0 : 2) + (drawn->selected ? 1 : 0)], drawn->color,
+              drawn->selected ? kSelectedOutline : kOutline);
   }
 }
 
