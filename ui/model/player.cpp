@@ -10,10 +10,12 @@ namespace {
 constexpr int kTickMilliseconds = 4;
 // A move back by no more than this is taken for stepping, and the frames before it are kept ready.
 constexpr int kLongestStepBack = 10;
+// Layers that take longer than this are not waited for.
+constexpr int kPatienceMilliseconds = 150;
 
 }  // namespace
 
-// Used only on the player's thread.
+// Used on one thread only.
 struct Player::Viewer {
   explicit Viewer(std::shared_ptr<const Clip> opened)
       : clip(std::move(opened)), reader(clip->make_reader(0)), cache(*reader) {}
@@ -23,10 +25,13 @@ struct Player::Viewer {
   FrameCache cache;
 };
 
-Player::Player(Runner& runner) : maker_(runner) {
+Player::Player(Runner& runner) : maker_(runner), second_maker_(runner) {
   ticker_.setTimerType(Qt::PreciseTimer);
   ticker_.setInterval(kTickMilliseconds);
   connect(&ticker_, &QTimer::timeout, this, &Player::tick);
+  patience_.setSingleShot(true);
+  patience_.setInterval(kPatienceMilliseconds);
+  connect(&patience_, &QTimer::timeout, this, &Player::show_without_layers);
 }
 
 int Player::frames() const {
@@ -40,6 +45,8 @@ void Player::set_clip(std::shared_ptr<const Clip> clip, int frames_without_clip)
   clip_ = std::move(clip);
   range_.reset();
   viewer_ = !clip_ || is_live() ? nullptr : std::make_shared<Viewer>(clip_);
+  second_viewer_.reset();
+  awaits_layers_ = false;
   live_frame_.reset();
   playhead_ = 0;
   is_preview_stale_ = true;
@@ -60,6 +67,7 @@ void Player::show_again() {
 void Player::preview(const Frame& frame, double pixel_aspect) {
   set_playing(false);
   is_previewing_ = true;
+  awaits_layers_ = false;
   ++generation_;
   thread_.cancel();
   show([frame](int, const std::stop_token&) { return frame; }, pixel_aspect);
@@ -110,6 +118,8 @@ void Player::set_playing(bool playing) {
   if (playing == is_playing_) return;
   if (playing && !range().contains(playhead_)) seek(range().begin);
   is_playing_ = playing;
+  awaits_layers_ = false;
+  if (!playing) patience_.start();
   playing && !is_live() ? ticker_.start() : ticker_.stop();
   emit playing_changed();
   if (playing) restart_clock();
@@ -158,6 +168,11 @@ void Player::show_playhead(bool steps_back) {
     };
     show(read, clip_->info().pixel_aspect);
     if (steps_back && playhead_ > 0) in_background(std::bind_front(read, playhead_ - 1));
+    if (awaits_layers_) {
+      show_without_layers();
+    } else if (!patience_.isActive()) {
+      patience_.start();
+    }
   } else {
     shown_ = {};
     in_background([this](const std::stop_token& /*stop*/) { maker_.forget(); });
@@ -168,7 +183,8 @@ void Player::show_playhead(bool steps_back) {
 void Player::show(const PictureMaker::Read& read, double pixel_aspect) {
   const auto deliver = [this, generation = generation_](const ShownFrame& frame) {
     post(this, [this, generation, frame] {
-      if (generation != generation_) return;
+      if (generation != generation_ || (awaits_layers_ && frame.index != playhead_)) return;
+      awaits_layers_ = false;
       const std::vector<std::string> known = std::exchange(shown_, frame).failures;
       for (const std::string& failure : frame.failures) {
         if (std::ranges::count(known, failure) == 0) emit preview_failed(QString::fromStdString(failure));
@@ -194,6 +210,27 @@ void Player::show(const PictureMaker::Read& read, double pixel_aspect) {
       }
     }
     deliver(frame);
+  });
+}
+
+// A stage may take seconds over one frame and cannot be interrupted, so this has a thread and a reader of its
+// own. Playback waits instead, or the result would never be seen.
+void Player::show_without_layers() {
+  if (is_playing_ || is_previewing_ || !viewer_ || stages_.stages.empty() ||
+      (shown_.index == playhead_ && !awaits_layers_))
+    return;
+  awaits_layers_ = true;
+  if (!second_viewer_) second_viewer_ = std::make_shared<Viewer>(clip_);
+  second_thread_.drop_waiting();
+  second_thread_.add([this, viewer = second_viewer_, index = playhead_,
+                      generation = generation_](const std::stop_token& stop) {
+    const Frame read = viewer->cache.read(index, stop);
+    post(this, [this, generation, frame = second_maker_.make(read, viewer->clip->info().pixel_aspect)] {
+      if (generation != generation_ || !awaits_layers_) return;
+      std::vector<std::string> known = std::exchange(shown_, frame).failures;
+      shown_.failures = std::move(known);
+      emit picture_changed();
+    });
   });
 }
 

@@ -29,9 +29,12 @@ class Player : public QObject {
   // Makes the layers anew, from the files as they are now.
   void show_again();
 
+  const std::shared_ptr<const Clip>& clip() const { return clip_; }
   // Where the playhead is; the picture may still be an earlier one.
   int playhead() const { return playhead_; }
   int frames() const;
+  // The picture has gone ahead of a slow stage.
+  bool awaits_layers() const { return awaits_layers_; }
   const ShownFrame& shown() const { return shown_; }
   bool is_playing() const { return is_playing_; }
   bool is_live() const { return clip_ && clip_->info().is_live; }
@@ -73,26 +76,32 @@ class Player : public QObject {
   void restart_clock();
   void show_playhead(bool steps_back);
   void show(const PictureMaker::Read& read, double pixel_aspect);
+  void show_without_layers();
   void in_background(const JobThread::Job& job);
 
   std::shared_ptr<const Clip> clip_;
   std::shared_ptr<Viewer> viewer_;
+  std::shared_ptr<Viewer> second_viewer_;
   int generation_ = 0;  // pictures asked for before the clip changed are dropped
   int playhead_ = 0;
   std::optional<FrameRange> range_;
   double speed_ = 1;
   bool is_playing_ = false;
   bool is_previewing_ = false;
+  bool awaits_layers_ = false;
   std::optional<Frame> live_frame_;
   int frames_without_clip_ = 0;
   Setup stages_;
   ShownFrame shown_;
   QTimer ticker_;
+  QTimer patience_;
   QElapsedTimer clock_;
   double clock_origin_seconds_ = 0;
   std::atomic<bool> is_preview_stale_ = false;
   PictureMaker maker_;
+  PictureMaker second_maker_;
   JobThread thread_{failures_to(this, &Player::fail)};
+  JobThread second_thread_{failures_to(this, &Player::fail)};
 };
 
 }  // namespace phaselens::ui
