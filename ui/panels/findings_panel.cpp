@@ -1,8 +1,6 @@
 #include "ui/panels/findings_panel.h"
 
-#include <QRegularExpression>
-
-#include "ui/style/theme.h"
+#include "ui/panels/finding_row.h"
 #include "ui/style/widgets.h"
 
 namespace phaselens::ui {
@@ -11,8 +9,9 @@ FindingsPanel::FindingsPanel(const RunLog& log, ExperimentController& experiment
     : log_(log), experiments_(experiments) {
   auto* content = new QWidget;
   style_as_panel(*content);
-  lay_out(*content, QBoxLayout::TopToBottom, {14, 10, 12, 8}, 12)->addStretch();
+  lay_out(*content, QBoxLayout::TopToBottom, {14, 8, 12, 4}, 5)->addStretch();
   style_as_panel(*this);
+  setObjectName("findings");
   setWidget(content);
   setWidgetResizable(true);
   setFocusPolicy(Qt::NoFocus);
@@ -23,24 +22,17 @@ FindingsPanel::FindingsPanel(const RunLog& log, ExperimentController& experiment
 
 void FindingsPanel::add_row() {
   const std::size_t index = rows_.size();
-  Row& row = rows_.emplace_back(new QWidget, make_paragraph({}, index == 0 ? "verdict" : ""),
-                                make_paragraph({}, "muted"));
-  if (index == 0) row.message->setObjectName("verdict");
-  QBoxLayout* layout = lay_out(*row.widget, QBoxLayout::TopToBottom, {}, 3);
-  for (QLabel* label : {row.message, row.fix}) {
-    // A long path or kernel name must not widen the panel.
-    label->setMinimumWidth(1);
-    layout->addWidget(label);
-  }
-  for (std::size_t i = 0; i < row.tries.size(); ++i) {
-    layout->addWidget(row.tries[i] = make_link({}), 0, Qt::AlignLeft);
-    connect(row.tries[i], &QPushButton::clicked, this,
-            [this, index, i] { experiments_.try_fix(Fix(*fixes_for(findings_[index]).at(i))); });
-  }
-  layout->addWidget(row.spans = make_link("Show its spans"), 0, Qt::AlignLeft);
-  connect(row.spans, &QPushButton::clicked, this,
+  FindingRow* row = rows_.emplace_back(new FindingRow(index == 0));
+  connect(row, &FindingRow::fix_wanted, this,
+          [this, index](int fix) { experiments_.try_fix(Fix(*fixes_for(findings_[index]).at(fix))); });
+  connect(row, &FindingRow::spans_wanted, this,
           [this, index] { emit spans_wanted(Finding(findings_[index])); });
-  static_cast<QBoxLayout*>(widget()->layout())->insertWidget(static_cast<int>(index), row.widget);
+  connect(row, &FindingRow::unfolding_wanted, this, [this, index] {
+    chosen_ = findings_[index].id;
+    chosen_run_ = log_.shown()->id;
+    fold_to_fit();
+  });
+  static_cast<QBoxLayout*>(widget()->layout())->insertWidget(static_cast<int>(index), row);
 }
 
 std::vector<const Fix*> FindingsPanel::fixes_for(const Finding& finding) const {
@@ -51,21 +43,9 @@ std::vector<const Fix*> FindingsPanel::fixes_for(const Finding& finding) const {
   return own;
 }
 
-void FindingsPanel::fill(const Row& row, const Finding& finding) {
-  // A figure stays on one line with its unit.
-  static const QRegularExpression kBeforeUnit(R"((?<=\d) (?=(ms|µs|s)\b))");
-  row.message->setText(to_qt(finding.message).replace(kBeforeUnit, "\u00A0"));
-  row.fix->setText(to_qt(finding.fix + ' ' + finding.prediction).trimmed().replace(kBeforeUnit, "\u00A0"));
-  const std::vector<const Fix*> fixes = fixes_for(finding);
-  for (std::size_t i = 0; i < row.tries.size(); ++i) {
-    row.tries[i]->setVisible(i < fixes.size());
-    row.tries[i]->setText(i < fixes.size() ? "Try fix: " + to_qt(fixes[i]->title) : "");
-  }
-  row.spans->setVisible(!finding.id.empty());
-}
-
 void FindingsPanel::refresh() {
   const RunRecord* run = log_.shown();
+  if (run == nullptr || (run->id != chosen_run_ && !run->is_playback)) chosen_.clear();
   findings_ = run != nullptr ? run->summary.findings : std::vector<Finding>();
   if (!findings_.empty() && run->state == RunState::stopped && !run->is_playback)
     findings_.front().message.insert(0, "A fragment: this run did not finish. ");
@@ -78,9 +58,34 @@ void FindingsPanel::refresh() {
   }
   while (rows_.size() < findings_.size()) add_row();
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    rows_[i].widget->setVisible(i < findings_.size());
-    if (i < findings_.size()) fill(rows_[i], findings_[i]);
+    rows_[i]->setVisible(i < findings_.size());
+    if (i < findings_.size()) rows_[i]->show_finding(findings_[i], fixes_for(findings_[i]));
   }
+  fold_to_fit();
+}
+
+// The chosen one, or else the verdict, is whole even if the panel must then scroll.
+void FindingsPanel::fold_to_fit() {
+  const QLayout& column = *widget()->layout();
+  const std::span rows(rows_.data(), findings_.size());
+  const QSize inside = maximumViewportSize().shrunkBy(column.contentsMargins());
+  const auto growth = [&](const FindingRow* row) {
+    return row->height_when(false, inside.width()) - row->height_when(true, inside.width());
+  };
+  const auto chosen = std::ranges::find(findings_, chosen_, &Finding::id);
+  const FindingRow* whole = rows[chosen == findings_.end() ? 0 : chosen - findings_.begin()];
+  int room = inside.height() - growth(whole);
+  for (const FindingRow* row : rows) room -= row->height_when(true, inside.width()) + column.spacing();
+  for (FindingRow* row : rows) {
+    if (row != whole) room -= growth(row);
+    row->set_folded(row != whole && room < 0,
+                    viewport()->rect().marginsRemoved(column.contentsMargins()).width());
+  }
+}
+
+void FindingsPanel::resizeEvent(QResizeEvent* event) {
+  fold_to_fit();
+  QScrollArea::resizeEvent(event);
 }
 
 }  // namespace phaselens::ui

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <QLabel>
-#include <QPushButton>
 #include <QScrollArea>
 
 #include "ui/model/experiment_controller.h"
 
 namespace phaselens::ui {
 
-// The verdict on the run on show and the lesser findings, each with its fixes to try.
+class FindingRow;
+
+// The verdict on the run on show and the lesser findings. Those that do not fit are folded to a line each.
 class FindingsPanel : public QScrollArea {
   Q_OBJECT
 
@@ -18,26 +18,24 @@ class FindingsPanel : public QScrollArea {
  signals:
   void spans_wanted(const phaselens::Finding& finding);
 
- private:
-  // Rows are reused, so that a link stays under the cursor while the figures change.
-  struct Row {
-    QWidget* widget = nullptr;
-    QLabel* message = nullptr;
-    QLabel* fix = nullptr;
-    std::array<QPushButton*, 3> tries{};
-    QPushButton* spans = nullptr;
-  };
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
 
+ private:
   void add_row();
   void refresh();
-  void fill(const Row& row, const Finding& finding);
+  void fold_to_fit();
   std::vector<const Fix*> fixes_for(const Finding& finding) const;
 
   const RunLog& log_;
   ExperimentController& experiments_;
-  std::vector<Row> rows_;
+  // They are reused, so that a link stays under the cursor while the figures change.
+  std::vector<FindingRow*> rows_;
   std::vector<Finding> findings_;
   std::vector<Fix> fixes_;
+  // The id of the finding that the user has unfolded, and the run that it was on.
+  std::string chosen_;
+  int chosen_run_ = 0;
 };
 
 }  // namespace phaselens::ui
