@@ -40,10 +40,11 @@ void FrameChart::replot() {
   chart_.paint(painter, size(), run, options_);
   if (!chart_.columns().empty() || !chart_.stacks()) return;
   painter.setPen(theme().muted);
+  const bool is_starting = run != nullptr && run->state == RunState::running;
   painter.drawText(chart_.area(), Qt::AlignCenter,
-                   run != nullptr && run->state == RunState::running
-                       ? "Starting the device…"
-                       : "Click the picture or press Space, and each frame's time appears here");
+                   !is_starting ? "Click the picture or press Space, and each frame's time appears here"
+                   : run->setup && run->setup->device.starts_with("opencl") ? "Compiling kernels…"
+                                                                            : "Starting the device…");
 }
 
 const RunRecord* FrameChart::plotted_run() const {

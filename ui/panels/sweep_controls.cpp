@@ -18,6 +18,7 @@ SweepControls::SweepControls(Workspace& workspace, ExperimentController& experim
   axis_->setObjectName("sweep-axis");
   axis_->setToolTip("What to vary");
   axis_->setFocusPolicy(Qt::TabFocus);
+  axis_->setPlaceholderText("Vary");
   axis_->setFixedWidth(110);
   values_->setObjectName("sweep-values");
   values_->setToolTip("The values to try, with commas or spaces between them");
@@ -42,7 +43,7 @@ void SweepControls::list_axes() {
   axis_->clear();
   axes_ = experiments_.sweep_axes();
   for (const SweepAxis& axis : axes_) axis_->addItem(to_qt(axis.name));
-  axis_->setCurrentText(chosen);
+  axis_->setCurrentIndex(std::max(0, axis_->findText(chosen)));
   setEnabled(!axes_.empty());
 }
 

@@ -91,8 +91,14 @@ TrackRows::TrackRows(Workspace& workspace) : PointsTable(workspace, Detail::grou
     keep_playhead_in_view();
     ruler->update();
   });
-  connect(&workspace.player(), &Player::range_changed, ruler, qOverload<>(&QWidget::update));
-  connect(&workspace, &Workspace::clip_changed, this, [this] { zoomed_.reset(); });
+  const auto fit_range = [this, ruler, &workspace] {
+    const FrameRange range = workspace.player().range();
+    const int margin = std::max(kFewestFrames / 2, range.count() / 4);
+    show_frames(range.begin - margin, range.count() + 2 * margin);
+    ruler->update();
+  };
+  connect(&workspace.player(), &Player::range_changed, this, fit_range);
+  connect(&workspace, &Workspace::clip_changed, this, fit_range);
   connect(&workspace.points(), &PointSet::rearranged, this, [this] { drag_.reset(); });
 }
 
