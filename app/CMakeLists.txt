@@ -45,6 +45,7 @@ add_executable(phaselens cli/main.cpp)
 target_link_libraries(phaselens PRIVATE phaselens_cli phaselens_operators)
 
 if(PHASELENS_UI)
+  include(${PROJECT_SOURCE_DIR}/cmake/Sample.cmake)
   add_executable(phaselens-ui window_main.cpp)
   target_compile_definitions(phaselens-ui PRIVATE PHASELENS_VERSION="${PROJECT_VERSION}")
   target_link_libraries(phaselens-ui PRIVATE phaselens_window phaselens_operators)

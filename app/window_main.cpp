@@ -74,6 +74,7 @@ int main(int argc, char** argv) {
 
   ui::Workspace workspace(built_in_operators(), machine_devices(), device);
   ui::MainWindow window(workspace);
+  if (program.empty() && parser.positionalArguments().isEmpty()) window.welcome();
   window.show_on_screen();
   const QString record = parser.value("record");
   if (!record.isEmpty()) window.autosaver().keep_in(record);

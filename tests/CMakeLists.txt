@@ -73,4 +73,5 @@ target_link_libraries(phaselens-bench PRIVATE
   phaselens_test_support opencv_dnn opencv_video opencv_imgproc opencv_core)
 if(PHASELENS_UI)
   target_link_libraries(phaselens-bench PRIVATE phaselens_window)
+  add_dependencies(phaselens-bench phaselens-ui)
 endif()

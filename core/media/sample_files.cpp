@@ -96,7 +96,7 @@ std::vector<fs::path> find_earlier_sample(const fs::path& folder, const SampleOp
     maps.insert(frame_file_name(frame));
   std::vector<fs::path> earlier;
   for (const fs::path& name : find_sample_names(folder)) {
-    if (options.owns_folder || manifest.contains(manifest_line(folder, name))) {
+    if (manifest.contains(manifest_line(folder, name))) {
       earlier.push_back(name);
     } else if (!name.has_parent_path() || maps.contains(name.filename())) {
       throw Error(
@@ -153,6 +153,20 @@ SampleFiles write_sample(const std::string& folder, const SampleOptions& options
   for (const fs::path& name : earlier) fs::remove(folder / name, ignored);
   output.commit();
   return SampleFiles(folder);
+}
+
+void write_sample_depth(const std::string& folder, const Progress& progress) {
+  const Scene scene({});
+  OutputFolder output(folder);
+  const SampleFiles files(output.working_path());
+  make_folder(files.sparse_depth);
+  make_folder(files.true_depth);
+  ThreadPool pool;
+  for (int frame = 0; frame < scene.settings().frames; ++frame) {
+    progress.report(static_cast<double>(frame) / scene.settings().frames);
+    write_depth(scene, frame, files, pool);
+  }
+  output.commit();
 }
 
 }  // namespace phaselens

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "core/base/progress.h"
 #include "core/sample/scene.h"
 
 namespace phaselens {
@@ -14,8 +15,6 @@ struct SampleOptions {
   bool with_depth = true;
   std::stop_token stop = {};
   std::function<void(int done, int total)> on_progress = {};
-  // The folder is a cache, so all in it may be replaced.
-  bool owns_folder = false;
 };
 
 // The files of a sample folder.
@@ -32,5 +31,7 @@ struct SampleFiles {
 // Renders the scene and writes its files. The video comes last, so the folder is complete once it exists.
 // An earlier sample is replaced. Throws Error if any other file would be, or one that has been edited since.
 SampleFiles write_sample(const std::string& folder, const SampleOptions& options);
+// Only the depth, of the default scene. It replaces what is there.
+void write_sample_depth(const std::string& folder, const Progress& progress);
 
 }  // namespace phaselens

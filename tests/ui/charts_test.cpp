@@ -119,6 +119,20 @@ TEST_F(Charts, ARangesTimingsAndItsChartAreExported) {
   EXPECT_EQ(text_of("warm-frames"), "29 warm frames");
 }
 
+TEST_F(Charts, TheRangeBecomesTheInAndOutFramesAndBack) {
+  click(on_screen(100, 100));
+  settle();
+  drag_on(chart_, over_step(19), over_step(10));
+  press("Ctrl+Shift+I");
+  EXPECT_EQ(workspace_.player().range(), (FrameRange{10, 20}));
+
+  workspace_.player().seek(14);
+  press("O");
+  press("Ctrl+Alt+I");
+  EXPECT_EQ(workspace_.log().describe_selection(), "frames 10 to 14");
+  EXPECT_TRUE(eventually([&] { return text_of("warm-frames") == "5 warm frames"; }));
+}
+
 TEST_F(Charts, TheKernelTableAndEveryExportFollowTheRange) {
   show_invented_run();
   drag_on(chart_, over_step(18), over_step(22));

@@ -7,6 +7,7 @@
 #include "tests/support/depth_folders.h"
 #include "tests/support/expect_error.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/model/point_edits.h"
 #include "ui/picture/pair_view.h"
 
 namespace phaselens::test {
@@ -14,16 +15,6 @@ namespace {
 
 class Comparing : public Window {
  protected:
-  void choose(const char* box, const char* choice) {
-    auto& combo = find<QComboBox>(box);
-    combo.showPopup();
-    QAbstractItemView* list = combo.view();
-    list->setCurrentIndex(combo.model()->index(combo.findText(choice), 0));
-    QTest::keyClick(list, Qt::Key_Return);
-    ASSERT_EQ(combo.currentText(), choice);
-    settle();
-  }
-
   void compare_last_two() {
     press("Ctrl+4");
     click(find<QWidget>("compare"), {10, 10});
@@ -108,6 +99,12 @@ TEST_F(Comparing, TwoTrackersKeepTheirOwnPointsAndAreScoredAgainstTruthLoadedLat
   EXPECT_EQ(pair_.run(0).name, "Run 0 · 1 point · robust · cpu");
   EXPECT_EQ(pair_.run(0).tracks->tracks, std::vector{robust});
   EXPECT_EQ(pair_.run(1).tracks->tracks.at(0), points()[0].track);
+
+  workspace_.points().select(std::array{0});
+  ui::set_color(workspace_.points(), {1, 2, 3});
+  const QImage drawn = view_.grab().toImage().convertToFormat(QImage::Format_RGB32);
+  const std::span pixels(reinterpret_cast<const QRgb*>(drawn.constBits()), drawn.width() * drawn.height());
+  EXPECT_GT(std::ranges::count(pixels, qRgb(1, 2, 3)), 20);
 
   choose_file("Ctrl+S", folder_ / "work.phaselens");
   open(folder_ / "work.phaselens");

@@ -1,5 +1,7 @@
 #include <QAbstractItemView>
 #include <QComboBox>
+#include <QPushButton>
+#include <QScrollArea>
 #include <QTest>
 
 #include "app/operators.h"
@@ -45,6 +47,50 @@ TEST_F(Finish, ADropdownsHighlightedItemIsReadableInBothThemes) {
     EXPECT_GT(std::ranges::max(greys) - std::ranges::min(greys), 110) << ui::theme().is_dark;
     press("Ctrl+Shift+D");
   }
+}
+
+TEST_F(Finish, ADropdownWithTheFocusTakesLettersButNotOtherShortcuts) {
+  const double fitted = picture_.viewport().zoom();
+  picture_.zoom_by(2);
+  auto& box = find<QComboBox>("track.method");
+  box.setFocus();
+  press("F");
+  EXPECT_TRUE(box.currentText().startsWith('f'));
+  EXPECT_GT(picture_.viewport().zoom(), fitted);
+  press("Ctrl+2");
+  EXPECT_TRUE(find<QWidget>("timeline").isVisible());
+  picture_.setFocus();
+  press("F");
+  EXPECT_LT(picture_.viewport().zoom(), 1.5 * fitted);
+}
+
+TEST_F(Finish, FindingsThatDoNotFitAreFoldedAndOpenWithAClick) {
+  click(on_screen(100, 100));
+  settle();
+  ui::RunRecord run = *workspace_.log().shown();
+  const std::string filler = QString(" It goes on.").repeated(12).toStdString();
+  run.summary.findings = {
+      {"a", "First." + filler, filler}, {"b", "Second." + filler, filler}, {"c", "Third." + filler, filler}};
+  workspace_.log().reset({run});
+  auto& panel = find<QScrollArea>("findings");
+  const auto folded = [&] {
+    QList<QPushButton*> lines = panel.findChildren<QPushButton*>("folded-finding");
+    lines.removeIf([](const QWidget* line) { return !line->isVisible(); });
+    return lines;
+  };
+  const auto fits = [&] { return panel.widget()->height() == panel.viewport()->height(); };
+  QTest::qWait(50);
+  ASSERT_EQ(folded().size(), 2);
+  EXPECT_TRUE(fits());
+  click(*folded().back(), {20, 6});
+  QTest::qWait(50);
+  EXPECT_TRUE(folded().front()->text().startsWith("First."));
+  EXPECT_TRUE(folded().back()->text().startsWith("Second."));
+  EXPECT_TRUE(fits());
+
+  press("Alt+3");
+  window_.resize(1920, 1080);
+  EXPECT_TRUE(eventually([&] { return folded().empty() && fits(); }));
 }
 
 TEST_F(Finish, TheFilteredVideoHasEveryFrameFiltered) {

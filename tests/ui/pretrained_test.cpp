@@ -1,9 +1,11 @@
 #include <QApplication>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QTest>
+#include <QToolButton>
 
 #include "core/ops/model/task/model_spec.h"
 #include "tests/support/expect_error.h"
@@ -39,6 +41,26 @@ TEST(OfferedNetwork, IsTheOneNamedOrElseOfTheKindThatTheMethodNames) {
   EXPECT_EQ(offered("own", ""), nullptr);
   EXPECT_EQ(offered("features", "mine.onnx"), nullptr);
   EXPECT_EQ(offered("plain", "dinov2-small"), nullptr);
+}
+
+TEST_F(Window, LosingMostPointsOffersFeaturesAndThenTheirNetwork) {
+  SKIP_WITHOUT_NETWORKS();
+  const OwnModelHub empty_cache;
+  const std::string other = write_clip(folder_ / "other.mp4", {texture_.size, 0, 0, 7}, kFrames);
+  ffmpeg("-i {} -i {} -filter_complex [0]trim=end_frame=2[a];[a][1]concat {}",
+         {video_, other, folder_ / "cut.mp4"});
+  open(folder_ / "cut.mp4");
+  click(on_screen(160, 120));
+  settle();
+  EXPECT_TRUE(mentions(text_of("message"), {"1 of 1 point", "features"}));
+  auto& offer = find<QToolButton>("offer");
+  ASSERT_EQ(offer.text(), "Use features");
+  click(offer, {8, 8});
+  settle();
+  EXPECT_EQ(find<QComboBox>("track.method").currentText(), "features");
+  EXPECT_TRUE(mentions(text_of("message"), {"DINOv2", "has not been downloaded"}));
+  EXPECT_EQ(offer.defaultAction(), window_.commands()[ui::Command::get_network]);
+  EXPECT_EQ(empty_cache.server.requests(), 0);
 }
 
 class GettingANetwork : public Window {

@@ -25,13 +25,14 @@ TEST_F(Window, SurvivesThousandsOfRandomActions) {
       folder_ / "still.png",
       folder_.write("bad.mp4", "no video"),
       folder_.write("trace.json", R"([{"ph":"X","cat":"kernel","name":"k","ts":5,"dur":9}])")};
-  // Those that ask for a file or quit are left out, as is the sample, which takes long to render.
+  // Those that ask for a file or quit are left out, as is the sample, which is slow for its size.
   std::vector<QAction*> actions;
   for (QAction* action : window_.commands().all()) {
     if (!action->text().endsWith(u'…')) actions.push_back(action);
   }
-  for (const Command command : {Command::quit, Command::save, Command::open_sample, Command::next_device,
-                                Command::shortcuts, Command::about, Command::dark_theme})
+  for (const Command command :
+       {Command::quit, Command::save, Command::open_sample, Command::four_phases, Command::next_device,
+        Command::shortcuts, Command::about, Command::dark_theme})
     std::erase(actions, window_.commands()[command]);
   const QList<QCheckBox*> switches = window_.findChildren<QCheckBox*>();
   QList<QComboBox*> choices = window_.findChildren<QComboBox*>();

@@ -20,15 +20,6 @@ namespace {
 
 class Stages : public Window {
  protected:
-  void choose(const char* box, const char* choice) {
-    // Into the open list, since letters are otherwise the window's shortcuts.
-    auto& combo = find<QComboBox>(box);
-    combo.showPopup();
-    QTest::keyClicks(combo.view(), choice);
-    QTest::keyClick(combo.view(), Qt::Key_Return);
-    settle();
-  }
-
   std::vector<std::string_view> kernels_run() {
     std::vector<std::string_view> names;
     for (const KernelTotal& kernel : workspace_.log().shown()->summary.kernels)
@@ -132,6 +123,20 @@ TEST_F(Stages, TheFilterHasADividerAndASliderThatLeavesOneRun) {
   drag(on_screen(160, 120), on_screen(20, 120));
   EXPECT_NE(picture_.snapshot().copy(left), shown.image.copy(left));
   EXPECT_TRUE(points().empty());
+}
+
+TEST_F(Stages, ThePictureGoesAheadOfASlowFilterWhoseResultFollows) {
+  open(write_clip(folder_ / "large.mp4", {{640, 480}}, 2));
+  workspace_.set_stage({Settings(pipeline_spec()).set("threads", "1"), true});
+  workspace_.set_stage({settings_of("filter").set("sigma-space", "30").set("radius", "64"), true});
+  workspace_.engine().cancel();
+  const ui::ShownFrame& shown = workspace_.player().shown();
+  ASSERT_TRUE(eventually([&] { return !shown.layers.empty(); }));
+  press("Right");
+  ASSERT_TRUE(eventually([&] { return shown.index == 1; }));
+  EXPECT_TRUE(shown.layers.empty());
+  settle();
+  EXPECT_EQ(shown.layers.at(0).result->frame, 1);
 }
 
 TEST_F(Stages, TheBrushPaintsTheMaskAndAStudyPlotsItsCost) {

@@ -71,6 +71,24 @@ TEST_F(UnsavedWork, AReopenedRecordingChangesOnlyWhenItIsSaved) {
   EXPECT_EQ(open_recording(saved_).queries.size(), 5U);
 }
 
+TEST_F(UnsavedWork, SavingInPlaceKeepsTheCommandsFramesRepeatAndDevice) {
+  ASSERT_EQ(run_phaselens({"track", video_, "--grid", "2", "--method", "fast", "--device", "opencl",
+                           "--frames", "0:12", "--repeat", "3", "--record", saved_})
+                .status,
+            0);
+  const SavedSetup before = open_recording(saved_).setup;
+  open(saved_);
+  add_a_point();
+  press("Ctrl+S");
+  open(other_);
+  const Recording after = open_recording(saved_);
+  EXPECT_EQ(after.queries.size(), 5U);
+  EXPECT_EQ(after.setup.frames, (FrameRange{0, 12}));
+  EXPECT_EQ(after.setup.repeat, 3);
+  EXPECT_EQ(after.setup.device, before.device);
+  EXPECT_NE(after.setup.device, workspace_.device());
+}
+
 TEST_F(UnsavedWork, SavingSparesARecordingThatHasChangedSinceItWasOpened) {
   record_four_points();
   open(saved_);

@@ -1,7 +1,9 @@
 #include "tests/ui/window_fixture.h"
 
 #include <QAbstractButton>
+#include <QAbstractItemView>
 #include <QApplication>
+#include <QComboBox>
 #include <QDir>
 #include <QFileDialog>
 #include <QLabel>
@@ -41,7 +43,7 @@ void Window::settle() {
   EXPECT_TRUE(eventually([&] {
     answer_prompt(QMessageBox::Discard);
     return !workspace_.tasks().is_busy() && !workspace_.engine().is_running() &&
-           player.shown().index == player.playhead() &&
+           player.shown().index == player.playhead() && !player.awaits_layers() &&
            player.shown().image.width() == workspace_.clip()->info().size.width;
   }));
   window_.repaint();
@@ -87,6 +89,16 @@ void Window::press(const char* keys) {
   window_.activateWindow();
   ASSERT_TRUE(QTest::qWaitForWindowActive(&window_));
   QTest::keySequence(window_.windowHandle(), QKeySequence(keys));
+}
+
+void Window::choose(const char* box, const char* choice) {
+  auto& combo = find<QComboBox>(box);
+  combo.showPopup();
+  const int row = combo.findText(choice, Qt::MatchStartsWith);
+  ASSERT_GE(row, 0) << choice;
+  combo.view()->setCurrentIndex(combo.model()->index(row, 0));
+  QTest::keyClick(combo.view(), Qt::Key_Return);
+  settle();
 }
 
 void Window::choose_file(const char* keys, const std::string& path) {

@@ -36,6 +36,8 @@ class Window : public testing::Test {
   void drag(QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton);
   void turn_wheel(QPoint at, int notches);
   void press(const char* keys);
+  // From the dropdown's open list.
+  void choose(const char* box, const char* choice);
   // Types the path into the file dialog that the keys bring up.
   void choose_file(const char* keys, const std::string& path);
   void answer_file_dialog(const std::string& path);

@@ -53,7 +53,7 @@ void Autosaver::follow_work() {
     save_setup();
     update_modified();
   };
-  connect(&workspace_, &Workspace::reference_changed, this, save_and_note);
+  connect(&workspace_.truth(), &TruthScorer::reference_changed, this, save_and_note);
   connect(&workspace_.player(), &Player::range_changed, this, save_and_note);
   connect(&workspace_.points(), &PointSet::scale_changed, this, save_and_note);
   connect(&workspace_.points(), &PointSet::revised, this, [this] {

@@ -2,17 +2,14 @@
 
 #include <QDir>
 #include <QFileInfo>
-#include <QStandardPaths>
 
 #include "core/media/live_clip.h"
-#include "core/media/sample_files.h"
 #include "core/ops/model/task/adapter.h"
 #include "ui/model/partner_files.h"
+#include "ui/model/sample.h"
 
 namespace phaselens::ui {
 namespace {
-
-constexpr int kSamplePoints = 10;
 
 QString title_for(const std::string& path) {
   const QString whole = QString::fromStdString(path);
@@ -125,10 +122,6 @@ QString file_to_start_with(const QString& file, const QString& recording, const 
 
 }  // namespace
 
-QString sample_folder() {
-  return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/phaselens/sample-2";
-}
-
 void open_path(Workspace& workspace, const QString& path, const QString& moved_input) {
   emit workspace.messages_outdated();
   emit workspace.opening();
@@ -165,37 +158,6 @@ void open_pair(Workspace& workspace, const QString& first, const QString& second
     return [&workspace, first] { open_path(workspace, first); };
   };
   workspace.tasks().start("Opening " + QFileInfo(first).fileName(), open);
-}
-
-void open_sample(Workspace& workspace) {
-  emit workspace.messages_outdated();
-  workspace.tasks().start(
-      "Rendering the sample, once", [&workspace](const Progress& progress) -> Tasks::Continuation {
-        const std::string folder = sample_folder().toStdString();
-        const SampleFiles files(folder);
-        if (!QFileInfo::exists(QString::fromStdString(files.video))) {
-          write_sample(
-              folder, {.stop = progress.stop,
-                       .on_progress =
-                           [&](int done, int total) { progress.listener(static_cast<double>(done) / total); },
-                       .owns_folder = true});
-        }
-        Contents contents{"The sample", open_clip(files.video, {progress.stop})};
-        const ClipInfo& clip = contents.clip->info();
-        std::vector<Query>& queries = contents.origin.queries =
-            read_queries(files.queries, clip, clip.all_frames()).points;
-        queries.resize(std::min<std::size_t>(queries.size(), kSamplePoints));
-        return [&workspace, contents, files]() mutable {
-          carry_stages_over(workspace, contents);
-          StageChoice& depth =
-              contents.stages.emplace_back(workspace.stage(workspace.registry().get("depth").spec));
-          depth.settings = Settings(depth.settings.spec())
-                               .set("sparse", files.sparse_depth)
-                               .set("truth", files.true_depth)
-                               .set("edges", "30");
-          workspace.adopt(contents, [&workspace] { workspace.player().set_playing(true); });
-        };
-      });
 }
 
 void open_at_start(Workspace& workspace, const QString& file, const QString& recording) {

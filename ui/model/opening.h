@@ -5,9 +5,6 @@
 
 namespace phaselens::ui {
 
-// Where the sample is kept once it has been rendered.
-QString sample_folder();
-
 // Each works in the background. What is open stays if it fails.
 
 // A clip, depth with what goes with it, a recording, a trace, or a network to run on what is open. For a
@@ -15,7 +12,6 @@ QString sample_folder();
 void open_path(Workspace& workspace, const QString& path, const QString& moved_input = {});
 // Pictures and their depth, in either order. If neither is depth, it opens the first.
 void open_pair(Workspace& workspace, const QString& first, const QString& second);
-void open_sample(Workspace& workspace);
 
 // Opens the recording that is to be kept, if it holds earlier work on the same file or no file is named.
 // Otherwise the file, or the sample.

@@ -64,7 +64,7 @@ void load_reference(Workspace& workspace, const QString& path, PointReading read
       if (clip != workspace.clip() || !is_settled(workspace, path, *file, load_reference)) return;
       if (workspace.points().points().empty())
         workspace.add_queries(first_sightings(file->points, clip->info()));
-      workspace.set_reference({path, {file, &file->points}, reading});
+      workspace.truth().set_reference({path, {file, &file->points}, reading});
     };
   });
 }

@@ -12,6 +12,7 @@ void RunEngine::start(RunOrder request) {
   record.gesture = request.gesture;
   record.setup = request.setup;
   progress_ = -1;
+  kernels_compiled_ = 0;
   running_id_ = log_.begin(std::move(record));
   const auto job = std::make_shared<RunJob>(std::move(request));
   thread_.add([this, job, id = running_id_](const std::stop_token& stop) { execute(*job, id, stop); });
@@ -47,6 +48,8 @@ void RunEngine::take(int id, const RunReport& report) {
   log_.update(id, report.news);
   if (running_id_ != id) return;
   progress_ = report.progress;
+  kernels_compiled_ +=
+      static_cast<int>(std::ranges::count(report.news.piece->spans, Action::compile, &Span::action));
   for (const std::string& warning : report.warnings) emit warned(QString::fromStdString(warning));
   if (report.live_frame) emit live_frame_done(*report.live_frame);
   emit changed();

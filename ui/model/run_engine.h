@@ -23,6 +23,7 @@ class RunEngine : public QObject {
   bool is_working() const { return is_running() && !is_playback_; }
   // From 0 to 1; negative before the first step is done.
   double progress() const { return progress_; }
+  int kernels_compiled() const { return kernels_compiled_; }
 
  signals:
   void changed();
@@ -42,6 +43,7 @@ class RunEngine : public QObject {
   int running_id_ = 0;
   bool is_playback_ = false;
   double progress_ = -1;
+  int kernels_compiled_ = 0;
   JobThread thread_{failures_to(this, &RunEngine::failed)};
 };
 

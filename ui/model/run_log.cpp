@@ -103,6 +103,26 @@ QString RunLog::describe_selection() const {
   return QString::fromStdString(describe_steps(profile, steps_touched(profile.steps, *selection_)));
 }
 
+FrameRange RunLog::selected_frames() const {
+  if (!selection_) return {};
+  const std::span<const Step> all = shown()->profile->steps;
+  const StepRange touched = steps_touched(all, *selection_);
+  if (touched.count() <= 0) return {};
+  const auto [least, greatest] =
+      std::ranges::minmax(all.subspan(touched.first, touched.count()), {}, &Step::frame);
+  return {least.frame, greatest.frame + 1};
+}
+
+bool RunLog::select_frames(FrameRange frames) {
+  if (shown() == nullptr) return false;
+  const std::vector<Step>& steps = shown()->profile->steps;
+  const auto is_inside = [frames](const Step& step) { return frames.contains(step.frame); };
+  const auto first = std::ranges::find_if(steps, is_inside);
+  if (first == steps.end()) return false;
+  select(Interval{first->start, std::prev(std::find_if_not(first, steps.end(), is_inside))->end});
+  return true;
+}
+
 void RunLog::show(int index) {
   if (index < 0 || index >= std::ssize(runs_)) return;
   shown_ = index;

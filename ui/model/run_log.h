@@ -72,6 +72,10 @@ class RunLog : public QObject {
   void select(std::optional<Interval> times);
   // "frames 10 to 20"; empty without a selection.
   QString describe_selection() const;
+  // From the least to the greatest of the frames that it touches; none without a selection.
+  FrameRange selected_frames() const;
+  // The first stretch of steps on those frames. False if there is none.
+  bool select_frames(FrameRange frames);
 
   // Gives its id. Replaces a last run that measured nothing, and one lap of playback with the next, so that
   // looping does not fill memory.

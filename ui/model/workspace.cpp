@@ -3,7 +3,6 @@
 #include <QScopedValueRollback>
 
 #include "core/base/text.h"
-#include "core/ops/track/task/accuracy_report.h"
 
 namespace phaselens::ui {
 namespace {
@@ -55,6 +54,7 @@ Workspace::Workspace(const Registry& registry, const DeviceCatalog& catalog, std
   connect(&player_, &Player::failed, this, &Workspace::show_error);
   connect(&player_, &Player::preview_failed, this, &Workspace::show_error);
   connect(&tasks_, &Tasks::failed, this, &Workspace::show_error);
+  connect(&truth_, &TruthScorer::failed, this, &Workspace::show_error);
   connect(&engine_, &RunEngine::failed, this, &Workspace::show_error);
   connect(&engine_, &RunEngine::warned, this,
           [this](const QString& text) { emit message(Severity::warning, text); });
@@ -69,7 +69,6 @@ Workspace::Workspace(const Registry& registry, const DeviceCatalog& catalog, std
   connect(&player_, &Player::range_changed, this, [this] {
     points_.set_range(player_.range());
     if (!is_adopting_) run_incomplete(engine_.is_working());
-    score_range();
   });
   connect(&player_, &Player::jumped, this, &Workspace::measure_playback);
   connect(&player_, &Player::playing_changed, this, [this] {
@@ -82,9 +81,6 @@ Workspace::Workspace(const Registry& registry, const DeviceCatalog& catalog, std
     if (player_.is_live() || !log_.runs().back().is_playback) measure_playback();
   });
   connect(&engine_, &RunEngine::live_frame_done, &player_, &Player::show_live);
-  connect(&engine_, &RunEngine::finished, this, &Workspace::score_against_reference);
-  connect(&points_, &PointSet::edited, this, &Workspace::score_against_reference);
-  connect(this, &Workspace::reference_changed, this, &Workspace::score_against_reference);
   list_devices();
 }
 
@@ -126,10 +122,15 @@ void Workspace::replace_with(Contents contents) {
   sources_.clear();
   for (const SavedFile& file : origin_.setup.files) sources_.push_back(file.path);
   for (const StageChoice& choice : contents.stages) own_stage(choice.settings.spec()) = choice;
+  is_device_new_ = false;
+  if (!contents.device.empty()) {
+    device_ = contents.device;
+    emit devices_changed();
+  }
   warnings_shown_ = 0;
   const bool has_runs = !contents.runs.empty();
   log_.reset(std::move(contents.runs), contents.main_run);
-  set_reference({});
+  truth_.set_reference({});
   player_.set_clip(clip_, frames);
   show_stages();
   {
@@ -139,7 +140,7 @@ void Workspace::replace_with(Contents contents) {
     player_.set_range(origin_.setup.frames);
   }
   player_.seek(player_.range().begin);
-  set_reference(std::move(contents.reference));
+  truth_.set_reference(std::move(contents.reference));
   emit clip_changed();
   // A recording is shown as it was, until something is changed.
   if (!has_runs) run_incomplete(!shown_stages().stages.empty());
@@ -163,7 +164,7 @@ void Workspace::replace_clip(std::shared_ptr<const Clip> clip) {
 
 std::vector<std::string> Workspace::inputs() const {
   std::vector<std::string> files = clip_ ? clip_->files() : std::vector<std::string>();
-  files.push_back(reference_.path.toStdString());
+  files.push_back(reference().path.toStdString());
   for (const StageChoice& choice : stages_)
     std::ranges::move(choice.settings.files(), std::back_inserter(files));
   return files;
@@ -181,39 +182,10 @@ void Workspace::show_new_warnings() {
   }
 }
 
-void Workspace::score_against_reference() {
-  is_run_unscored_ = true;
-  score_range();
-}
-
-// Looking at other frames changes the scores on show, but not the accuracy that a run was given.
-void Workspace::score_range() {
-  const int round = ++scoring_round_;
-  if (!reference_.tracks || !clip_) {
-    emit scores_changed();
-    return;
-  }
-  helper_.add([this, round, points = points_.points(), reference = reference_, picture = clip_->info().size,
-               frames = player_.range()](const std::stop_token&) mutable {
-    reference.score(points, picture, frames);
-    post(this, [this, round, reference] {
-      if (round != scoring_round_) return;
-      reference_ = reference;
-      if (std::exchange(is_run_unscored_, false) && reference.scores.metrics)
-        log_.set_accuracy(report_accuracy(reference.scores));
-      emit scores_changed();
-    });
-  });
-}
-
-void Workspace::set_reference(Reference reference) {
-  reference_ = std::move(reference);
-  emit reference_changed();
-}
-
 void Workspace::set_device(const std::string& id) {
   if (id == device_) return;
   device_ = id;
+  is_device_new_ = true;
   emit devices_changed();
   show_stages();
   run_everything();
@@ -227,8 +199,13 @@ const StageChoice& Workspace::stage(const StageSpec& spec) const {
 StageChoice& Workspace::own_stage(const StageSpec& spec) { return stages_[&stage(spec) - stages_.data()]; }
 
 void Workspace::set_stage(const StageChoice& choice, int gesture) {
+  const auto proceed = [=, this] { change_stage(choice, gesture); };
+  stage_guard_ ? stage_guard_(choice, proceed) : proceed();
+}
+
+void Workspace::change_stage(const StageChoice& choice, int gesture) {
   StageChoice& own = own_stage(choice.settings.spec());
-  if (own.settings == choice.settings && own.is_on == choice.is_on && own.input == choice.input) return;
+  if (own == choice) return;
   const bool changes_run =
       own.is_on != choice.is_on ||
       (own.is_on && (own.input != choice.input || !own.settings.measures_same_as(choice.settings)));
@@ -253,6 +230,7 @@ void Workspace::apply(const Setup& setup) {
   for (const Settings& settings : setup.stages)
     own_stage(settings.spec()) = {settings, true, std::string(setup.input_of(settings.spec().id))};
   device_ = setup.device;
+  is_device_new_ = true;
   emit devices_changed();
   show_stages();
   run_everything();
@@ -294,7 +272,10 @@ SavedSetup Workspace::saved_setup() const {
     if (!choice.is_on) off.push_back(choice.settings);
   }
   SavedSetup saved = save_setup(clip_->info().path, base_request().setup, off);
-  saved.truth = {reference_.path.toStdString(), reference_.reading};
+  // The command line replays a recording with these.
+  saved.repeat = origin_.setup.repeat;
+  if (!is_device_new_ && !origin_.setup.device.empty()) saved.device = origin_.setup.device;
+  saved.truth = {reference().path.toStdString(), reference().reading};
   saved.scale = points_.scale();
   saved.add_files(sources_);
   saved.add_files({&saved.truth.path, 1});

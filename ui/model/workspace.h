@@ -3,10 +3,8 @@
 #include <QStringList>
 
 #include "core/run/saved_setup.h"
-#include "ui/model/player.h"
-#include "ui/model/reference.h"
-#include "ui/model/run_engine.h"
 #include "ui/model/tasks.h"
+#include "ui/model/truth_scorer.h"
 
 namespace phaselens::ui {
 
@@ -17,6 +15,8 @@ struct StageChoice {
   bool is_on = false;
   // The id of the stage whose result it reads; empty for the source.
   std::string input = {};
+
+  bool operator==(const StageChoice&) const = default;
 };
 
 // What takes the place of whatever was open: a clip, runs from a file, or both.
@@ -29,6 +29,7 @@ struct Contents {
   std::vector<RunRecord> runs = {};
   int main_run = 0;
   Reference reference = {};
+  std::string device = {};  // empty to keep it
 };
 
 // All that the window shows, and the rules for which change sets off which run.
@@ -45,6 +46,7 @@ class Workspace : public QObject {
   RunLog& log() { return log_; }
   RunEngine& engine() { return engine_; }
   Tasks& tasks() { return tasks_; }
+  TruthScorer& truth() { return truth_; }
 
   // Replaces what is open once the guard allows it, which may be later or never, and then calls `then`.
   void adopt(Contents contents, const std::function<void()>& then = {});
@@ -64,8 +66,7 @@ class Workspace : public QObject {
   // A file that points or their truth were read from, which the recording remembers.
   void add_source(const std::string& path);
 
-  void set_reference(Reference reference);
-  const Reference& reference() const { return reference_; }
+  const Reference& reference() const { return truth_.reference(); }
 
   // Empty until the drivers have answered.
   const std::vector<DeviceInfo>& devices() const { return devices_; }
@@ -78,6 +79,9 @@ class Workspace : public QObject {
   // A stage that another reads is turned on with it, and its readers go back to the source when it is turned
   // off. Changes within one gesture, such as a drag, leave one run in the log.
   void set_stage(const StageChoice& choice, int gesture = 0);
+  // It may put such a change off, as until the files for it are there.
+  using StageGuard = std::function<void(const StageChoice&, const std::function<void()>& proceed)>;
+  void set_stage_guard(StageGuard guard) { stage_guard_ = std::move(guard); }
   int begin_gesture() { return ++last_gesture_; }
   // Takes the device and the settings of the stages that it runs.
   void apply(const Setup& setup);
@@ -105,8 +109,6 @@ class Workspace : public QObject {
   void messages_outdated();
   void devices_changed();
   void stages_changed();
-  void reference_changed();
-  void scores_changed();
   void message(phaselens::ui::Severity severity, const QString& text);
   // `chosen` takes an answer's index, and is not called if the user cancels.
   void question(const QString& text, const QStringList& answers, const std::function<void(int)>& chosen);
@@ -117,14 +119,13 @@ class Workspace : public QObject {
   StageChoice& own_stage(const StageSpec& spec);
   bool reads_points(const StageChoice& choice) const;
   bool uses_points() const;
+  void change_stage(const StageChoice& choice, int gesture);
   void keep_chains_whole(const StageChoice& changed);
   // Without the stage that reads points, and without frames.
   Setup shown_stages() const;
   void show_error(const QString& text);
   void show_stages();
   void show_new_warnings();
-  void score_against_reference();
-  void score_range();
   RunOrder base_request() const;
   void run_incomplete(bool even_without_points, int gesture = 0);
   void measure_playback();
@@ -136,10 +137,11 @@ class Workspace : public QObject {
   bool is_adopting_ = false;
   std::size_t warnings_shown_ = 0;
   Guard guard_;
+  StageGuard stage_guard_;
   std::vector<std::string> sources_;
-  Reference reference_;
   std::vector<DeviceInfo> devices_;
   std::string device_;
+  bool is_device_new_ = false;  // chosen since the opening
   std::vector<StageChoice> stages_;
   int last_gesture_ = 0;
 
@@ -148,8 +150,7 @@ class Workspace : public QObject {
   Player player_;
   RunEngine engine_;
   Tasks tasks_;
-  bool is_run_unscored_ = false;
-  int scoring_round_ = 0;
+  TruthScorer truth_{points_, player_, engine_, log_};
   JobThread helper_{failures_to(this, &Workspace::show_error)};
 };
 

@@ -40,7 +40,7 @@ PointsModel::PointsModel(Workspace& workspace, QWidget& view)
     endResetModel();
   });
   connect(&workspace.points(), &PointSet::edited, this, [this] { announce(kName, kGroup); });
-  connect(&workspace, &Workspace::scores_changed, this, [this] { announce(kScore, kScore); });
+  connect(&workspace.truth(), &TruthScorer::scores_changed, this, [this] { announce(kScore, kScore); });
 }
 
 void PointsModel::announce(Column first, Column last) {
@@ -79,8 +79,13 @@ QVariant PointsModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::TextAlignmentRole) return alignment_of(column);
   if (holds_text(column)) {
     const QString text = to_qt(column == kName ? point.query.id : point.edits.group);
-    if (role == Qt::DecorationRole && column == kName)
-      return swatch(to_color(point.color), view_.devicePixelRatioF());
+    if (role == Qt::DecorationRole && column == kName) {
+      const QPixmap color = swatch(to_color(point.color), view_.devicePixelRatioF());
+      QIcon icon(color);
+      // Qt would tint a selected row's.
+      icon.addPixmap(color, QIcon::Selected);
+      return icon;
+    }
     if (role == kSortRole) return sort_key(text);
     return role == Qt::DisplayRole || role == Qt::EditRole ? text : QVariant();
   }

@@ -13,17 +13,16 @@ namespace phaselens::ui {
 
 PointsPanel::PointsPanel(Workspace& workspace, const Commands& commands)
     : workspace_(workspace),
-      heading_(make_label({}, "heading")),
+      heading_(make_label({}, "muted")),
       hint_(make_paragraph(
-          "Click the picture to track a point.\n\nDrag a point to move it, or on another frame to "
-          "correct its track. Drag elsewhere to select.\n\nThe wheel zooms, and the right button pans.",
+          "Click the picture to track a point. Drag a point to move it, or on another frame to "
+          "correct its track. Drag elsewhere to select. The wheel zooms, and the right button pans.",
           "muted")),
       scores_(make_paragraph({})),
       table_(new PointsTable(workspace, PointsTable::Detail::positions)) {
   style_as_panel(*this);
   setMinimumWidth(260);
-  auto* header = new QHBoxLayout;
-  header->setContentsMargins(4, 0, 0, 0);
+  QBoxLayout* header = lay_out(*header_, QBoxLayout::LeftToRight, {12, 0, 0, 0}, 2);
   header->addWidget(heading_, 1);
   for (const Command command : {Command::edit_tracks, Command::add_grid, Command::remove_selected})
     header->addWidget(make_button(commands[command]));
@@ -35,14 +34,13 @@ PointsPanel::PointsPanel(Workspace& workspace, const Commands& commands)
   table_->setObjectName("points");
   table_->setMinimumHeight(60);
 
-  QBoxLayout* layout = lay_out(*this, QBoxLayout::TopToBottom, {10, 4, 8, 6}, 2);
-  layout->addLayout(header);
+  QBoxLayout* layout = lay_out(*this, QBoxLayout::TopToBottom, {10, 2, 8, 2}, 2);
   layout->addWidget(scores_);
   layout->addWidget(hint_, 1);
   layout->addWidget(table_, 1);
 
   connect(&workspace.points(), &PointSet::selection_changed, this, &PointsPanel::show_count);
-  connect(&workspace, &Workspace::scores_changed, this, &PointsPanel::show_scores);
+  connect(&workspace.truth(), &TruthScorer::scores_changed, this, &PointsPanel::show_scores);
   show_count();
   show_scores();
 }

@@ -41,7 +41,7 @@ PointsTable::PointsTable(Workspace& workspace, Detail detail) : workspace_(works
           detail == Detail::positions ? &Player::picture_changed : &Player::playhead_moved, this, repaint);
   connect(&workspace.player(), &Player::range_changed, this, repaint);
   connect(points, &PointSet::edited, this, &PointsTable::arrange_columns);
-  connect(&workspace, &Workspace::reference_changed, this, &PointsTable::arrange_columns);
+  connect(&workspace.truth(), &TruthScorer::reference_changed, this, &PointsTable::arrange_columns);
   connect(points, &PointSet::selection_changed, this, &PointsTable::show_selection);
   connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, &PointsTable::take_selection);
   connect(sorted_, &QAbstractItemModel::layoutChanged, this, &PointsTable::keep_selection_in_view);

@@ -39,13 +39,14 @@ void append_output(QPlainTextEdit& view, QString text) {
 
 }  // namespace
 
-QWidget* make_program_panel(ProgramController& program, const Commands& commands) {
+ProgramPanel make_program_panel(ProgramController& program, const Commands& commands) {
   auto* panel = new QWidget;
   style_as_panel(*panel);
   panel->setMinimumWidth(280);
-  QLabel* state = make_label({}, "heading");
+  QLabel* state = make_label("Program", "muted");
   state->setObjectName("program-state");
-  auto* header = new QHBoxLayout;
+  auto* title = new QWidget;
+  QBoxLayout* header = lay_out(*title, QBoxLayout::LeftToRight, {12, 0, 0, 0}, 2);
   header->addWidget(state, 1);
   for (const Command command : {Command::stop_program, Command::run_program_again}) {
     QToolButton* button = make_button(commands[command]);
@@ -65,7 +66,6 @@ QWidget* make_program_panel(ProgramController& program, const Commands& commands
   output->setPlaceholderText("Its output appears here.");
 
   QBoxLayout* layout = lay_out(*panel, QBoxLayout::TopToBottom, {12, 6, 8, 8}, 4);
-  layout->addLayout(header);
   layout->addWidget(line);
   layout->addWidget(output, 1);
   QObject::connect(&program, &ProgramController::started, output, &QPlainTextEdit::clear);
@@ -75,7 +75,7 @@ QWidget* make_program_panel(ProgramController& program, const Commands& commands
     state->setText(program.is_running() ? "Recording…" : "Program");
     line->setText(to_qt(shorten(program.command().text(), 300)));
   });
-  return panel;
+  return {panel, title};
 }
 
 }  // namespace phaselens::ui

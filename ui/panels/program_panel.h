@@ -7,7 +7,12 @@ namespace phaselens::ui {
 class Commands;
 class ProgramController;
 
+struct ProgramPanel {
+  QWidget* body;
+  QWidget* header;
+};
+
 // The recorded program's command and output, with Stop and Run again.
-QWidget* make_program_panel(ProgramController& program, const Commands& commands);
+ProgramPanel make_program_panel(ProgramController& program, const Commands& commands);
 
 }  // namespace phaselens::ui

@@ -109,8 +109,10 @@ QCheckBox* make_switch(Workspace& workspace, const StageSpec& spec, QWidget* for
   };
   show();
   QObject::connect(&workspace, &Workspace::stages_changed, box, show);
-  QObject::connect(box, &QCheckBox::clicked, box, [&workspace, &spec](bool on) {
+  QObject::connect(box, &QCheckBox::clicked, box, [&workspace, &spec, show](bool on) {
     workspace.set_stage({workspace.stage(spec).settings, on, workspace.stage(spec).input});
+    // The change may have been put off.
+    show();
   });
   return box;
 }

@@ -118,6 +118,13 @@ void TimingPanel::bind_commands() {
     timeline_->view().fit();
   });
   on(Command::clear_chart_range, [this] { workspace_.log().select(std::nullopt); });
+  on(Command::range_from_charts,
+     [this] { workspace_.player().set_range(workspace_.log().selected_frames()); });
+  on(Command::chart_in_to_out, [this] {
+    if (!workspace_.log().select_frames(workspace_.player().range()))
+      emit workspace_.message(Severity::note, "The run on show has no step between the in and out frames.");
+    emit wanted();
+  });
 }
 
 void TimingPanel::show_page(int page) {
@@ -146,6 +153,8 @@ void TimingPanel::show_selection() {
   selection_->setText("Range: " + steps + "  ✕");
   selection_->setVisible(!steps.isEmpty());
   commands_[Command::clear_chart_range]->setEnabled(!steps.isEmpty());
+  commands_[Command::range_from_charts]->setEnabled(!steps.isEmpty() && workspace_.clip() &&
+                                                    !workspace_.player().is_live());
 }
 
 }  // namespace phaselens::ui

@@ -22,6 +22,7 @@ PairView::PairView(Workspace& workspace, ResultPair& pair) : workspace_(workspac
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
   connect(&pair, &ResultPair::pictures_changed, this, &PairView::place);
+  connect(&workspace.points(), &PointSet::edited, this, qOverload<>(&QWidget::update));
   connect(&pair, &ResultPair::layout_changed, this, [this] {
     setCursor(is_wiped() ? Qt::SplitHCursor : Qt::CrossCursor);
     place();
@@ -117,16 +118,21 @@ QImage PairView::render(int side) const {
   style.picture = {frame.image.width(), frame.image.height()};
   const ImageView<Bgra> pixels{reinterpret_cast<Bgra*>(surface.bits()), surface.width(), surface.height(),
                                surface.bytesPerLine()};
+  std::unordered_map<std::string_view, Rgb> colors;
+  for (const PointSet::Point& point : workspace_.points().points()) colors[point.query.id] = point.color;
+  const auto color_of = [&](std::string_view id) {
+    return colors.contains(id) ? colors[id] : point_color(id);
+  };
   std::vector<DrawnTrack> drawn;
   if (const auto& truth = workspace_.reference().tracks) {
-    for (const NamedTrack& named : *truth) drawn.push_back({&named.track, point_color(named.id)});
+    for (const NamedTrack& named : *truth) drawn.push_back({&named.track, color_of(named.id)});
     TrackStyle crosses = style;
     crosses.crosses = true;
     crosses.trail_frames = 0;
     draw_tracks(pixels, frame.index, std::exchange(drawn, {}), crosses);
   }
   for (std::size_t i = 0; i < own->tracks.size(); ++i)
-    drawn.push_back({&own->tracks[i], point_color(own->queries[i].id)});
+    drawn.push_back({&own->tracks[i], color_of(own->queries[i].id)});
   draw_tracks(pixels, frame.index, drawn, style);
   return surface;
 }

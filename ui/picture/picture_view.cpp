@@ -49,9 +49,9 @@ PictureView::PictureView(Workspace& workspace)
   connect(&workspace.points(), &PointSet::selection_changed, this, &PictureView::follow);
   connect(&workspace.points(), &PointSet::selection_changed, this, &PictureView::redraw);
   connect(&workspace.points(), &PointSet::scale_changed, this, &PictureView::redraw);
-  connect(&workspace, &Workspace::scores_changed, this, &PictureView::redraw);
+  connect(&workspace.truth(), &TruthScorer::scores_changed, this, &PictureView::redraw);
   connect(&workspace, &Workspace::stages_changed, this, &PictureView::redraw);
-  connect(&workspace, &Workspace::reference_changed, this, &PictureView::redraw);
+  connect(&workspace.truth(), &TruthScorer::reference_changed, this, &PictureView::redraw);
   connect(&workspace, &Workspace::clip_changed, this, &PictureView::clear_box);
   connect(&workspace, &Workspace::clip_changed, this, &PictureView::fit);
   connect(&workspace.tasks(), &Tasks::changed, this, qOverload<>(&QWidget::update));

@@ -34,6 +34,19 @@ QPushButton* make_link(const QString& text) {
   return link;
 }
 
+QPushButton* make_card(const QString& title, const QString& detail) {
+  auto* card = new QPushButton;
+  card->setAccessibleName(title);
+  card->setProperty("role", "card");
+  card->setCursor(Qt::PointingHandCursor);
+  card->setFocusPolicy(Qt::TabFocus);
+  card->setFixedHeight(2 * card->fontMetrics().height() + 18);
+  QBoxLayout* layout = lay_out(*card, QBoxLayout::TopToBottom, {12, 7, 10, 7}, 2);
+  layout->addWidget(make_label(title, "heading"));
+  layout->addWidget(make_label(detail, "muted"));
+  return card;
+}
+
 QWidget* make_rule(Qt::Orientation orientation) {
   auto* rule = new QWidget;
   rule->setProperty("role", "rule");

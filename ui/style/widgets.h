@@ -16,6 +16,8 @@ QLabel* make_label(const QString& text, const char* role = "");
 QLabel* make_paragraph(const QString& text, const char* role = "");
 QToolButton* make_button(QAction* action);
 QPushButton* make_link(const QString& text);
+// A large button, with a line of detail under its title.
+QPushButton* make_card(const QString& title, const QString& detail);
 QWidget* make_rule(Qt::Orientation orientation);
 
 // In place, so that a list that is open stays so.

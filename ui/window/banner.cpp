@@ -12,6 +12,7 @@ Banner::Banner(QWidget& parent) : QFrame(&parent), text_(make_paragraph({})) {
   setCursor(Qt::ArrowCursor);
   setAttribute(Qt::WA_NoMousePropagation);
   text_->setObjectName("message");
+  button_->setObjectName("offer");
   text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   text_->setFocusPolicy(Qt::NoFocus);
   auto* close = new QToolButton;

@@ -8,6 +8,7 @@
 #include "ui/commands/track_dialogs.h"
 #include "ui/model/experiment_controller.h"
 #include "ui/model/point_edits.h"
+#include "ui/model/sample.h"
 #include "ui/model/time_code.h"
 #include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
@@ -64,6 +65,12 @@ class Binder : Parts {
     on(Command::run, [*this] {
       workspace.player().set_playing(false);
       workspace.run_everything();
+    });
+    on(Command::four_phases, [*this] {
+      show_four_phases(workspace, [*this] {
+        action(Command::frames_page)->trigger();
+        if (!action(Command::percent_bars)->isChecked()) action(Command::percent_bars)->trigger();
+      });
     });
     on(Command::try_fix, [*this] {
       const std::vector<Fix> fixes = experiments.fixes();
@@ -123,7 +130,8 @@ class Binder : Parts {
     enable(has_clip && (workspace.player().frames() > 1 || is_live), {play});
     enable(workspace.player().frames() > 1 && !is_live,
            {previous_frame, next_frame, back_ten, on_ten, first_frame, last_frame, go_to_frame, set_in,
-            set_out, clear_range});
+            set_out, clear_range, chart_in_to_out});
+    enable(find_four_phase_device(workspace) != nullptr, {four_phases});
     enable(can_edit, {add_grid, add_in_boxes, select_none});
     enable(can_edit && !is_live, {load_queries, load_reference});
     enable(has_clip && !is_live, {export_video, try_fix});
@@ -197,8 +205,9 @@ void bind_commands(const Parts& parts) {
   const auto update = [binder] { binder.update_availability(); };
   update();
   QObject::connect(&workspace, &Workspace::clip_changed, &picture, update);
+  QObject::connect(&workspace, &Workspace::devices_changed, &picture, update);
   QObject::connect(&workspace, &Workspace::stages_changed, &picture, update);
-  QObject::connect(&workspace, &Workspace::reference_changed, &picture, update);
+  QObject::connect(&workspace.truth(), &TruthScorer::reference_changed, &picture, update);
   QObject::connect(&workspace.points(), &PointSet::selection_changed, &picture, update);
   QObject::connect(&workspace.points().history(), &QUndoStack::indexChanged, &picture, update);
   QObject::connect(&workspace.engine(), &RunEngine::changed, &picture, update);

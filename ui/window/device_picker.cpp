@@ -3,13 +3,14 @@
 #include <QAbstractItemView>
 #include <QStandardItemModel>
 
-#include "ui/model/workspace.h"
+#include "ui/model/sample.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
 namespace phaselens::ui {
 
-DevicePicker::DevicePicker(Workspace& workspace) : workspace_(workspace), notice_(make_label({}, "muted")) {
+DevicePicker::DevicePicker(Workspace& workspace, QAction& show_four_phases)
+    : workspace_(workspace), notice_(make_label({}, "muted")) {
   devices_->setObjectName("device");
   devices_->setPlaceholderText("Looking for devices…");
   devices_->setFocusPolicy(Qt::TabFocus);
@@ -32,9 +33,12 @@ DevicePicker::DevicePicker(Workspace& workspace) : workspace_(workspace), notice
   setMinimumWidth(330);
 
   connect(&workspace, &Workspace::devices_changed, this, &DevicePicker::refresh);
+  connect(&workspace, &Workspace::clip_changed, this, &DevicePicker::refresh);
   connect(devices_, &QComboBox::activated, this,
           [this](int index) { workspace_.set_device(workspace_.devices()[index].id); });
-  connect(offer_, &QPushButton::clicked, this, [this] { workspace_.set_device(offered_); });
+  connect(offer_, &QPushButton::clicked, this, [this, &show_four_phases] {
+    shows_sample(workspace_) ? show_four_phases.trigger() : workspace_.set_device(offered_);
+  });
 }
 
 void DevicePicker::choose_next() {
@@ -48,13 +52,18 @@ void DevicePicker::choose_next() {
 }
 
 void DevicePicker::refresh() {
+  if (workspace_.devices().empty()) return;
   devices_->clear();
   devices_->setPlaceholderText(to_qt(workspace_.device()) + " is not available");
   offered_.clear();
   bool has_gpu = false;
   for (const DeviceInfo& device : workspace_.devices()) {
     const int row = devices_->count();
-    devices_->addItem(to_qt(device.id + " · " + (device.available ? device.name : device.reason)));
+    const QString label = to_qt(device.id + " · " + (device.available ? device.name : device.reason));
+    // The closed box would cut a long name in the middle of a letter.
+    devices_->addItem(
+        device.available ? fontMetrics().elidedText(label, Qt::ElideRight, devices_->width() - 36) : label);
+    devices_->setItemData(row, label, Qt::ToolTipRole);
     static_cast<QStandardItemModel*>(devices_->model())->item(row)->setEnabled(device.available);
     if (!device.available) continue;
     if (device.id == workspace_.device()) devices_->setCurrentIndex(row);
@@ -62,13 +71,15 @@ void DevicePicker::refresh() {
     if (device.has_queues() && offered_.empty()) offered_ = device.id;
   }
   devices_->view()->setMinimumWidth(devices_->view()->sizeHintForColumn(0) + 16);
-  devices_->setToolTip(devices_->currentText());
+  devices_->setToolTip(devices_->currentData(Qt::ToolTipRole).toString());
 
   const bool uses_offer = workspace_.device() == offered_;
   notice_->setVisible(!has_gpu);
   notice_->setText(uses_offer         ? "No GPU found. These are real OpenCL timings, but of the CPU."
                    : offered_.empty() ? "No GPU found. Install pocl-opencl-icd to see transfer and sync."
                                       : "No GPU found.");
+  offer_->setText(shows_sample(workspace_) ? "See all four phases, with OpenCL on the CPU"
+                                           : "Use OpenCL on the CPU to see transfer and sync");
   offer_->setVisible(!has_gpu && !offered_.empty() && !uses_offer);
 }
 

@@ -11,7 +11,7 @@ class Workspace;
 // The choice of device. With no GPU it says so, and offers OpenCL on the CPU.
 class DevicePicker : public QWidget {
  public:
-  explicit DevicePicker(Workspace& workspace);
+  DevicePicker(Workspace& workspace, QAction& show_four_phases);
 
   void choose_next();
 
@@ -21,7 +21,7 @@ class DevicePicker : public QWidget {
   Workspace& workspace_;
   QComboBox* devices_ = new QComboBox;
   QLabel* notice_;
-  QPushButton* offer_ = new QPushButton("Use OpenCL on CPU to see transfer and sync");
+  QPushButton* offer_ = new QPushButton;
   std::string offered_;
 };
 

@@ -16,10 +16,13 @@ void offer_features_on_losses(Workspace& workspace, Banner& banner) {
     choice.settings.set("method", "features").set("model", "");
     workspace.set_stage(choice);
   });
-  QObject::connect(&workspace, &Workspace::message, &banner,
-                   [&banner, use](Severity, const QString& message) {
-                     if (tells_of_early_losses(message.toStdString())) banner.offer(message, *use);
-                   });
+  // Each click and correction is a run, which would bring it back over the picture.
+  const auto was_offered = std::make_shared<bool>();
+  QObject::connect(&workspace, &Workspace::clip_changed, &banner, [was_offered] { *was_offered = false; });
+  QObject::connect(&workspace, &Workspace::message, &banner, [=, &banner](Severity, const QString& message) {
+    if (tells_of_early_losses(message.toStdString()) && !std::exchange(*was_offered, true))
+      banner.offer(message, *use);
+  });
 }
 
 }  // namespace phaselens::ui

@@ -6,6 +6,7 @@
 #include "ui/model/experiment_controller.h"
 #include "ui/model/exports.h"
 #include "ui/model/opening.h"
+#include "ui/model/sample.h"
 #include "ui/panels/timing_panel.h"
 #include "ui/picture/pair_view.h"
 #include "ui/picture/picture_view.h"
@@ -19,6 +20,7 @@ namespace phaselens::ui {
 namespace {
 
 const QString kSavedEndings = "*.phaselens *.json *.gz *.sqlite *.nsys-rep";
+const QString kSavedFilter = "Recordings and traces (" + kSavedEndings + ')';
 const QString kAnyFilter =
     "Videos, images, depth, networks, recordings and traces (*.mp4 *.mov *.m4v *.mkv *.webm *.avi *.ts *.mts "
     "*.mpg "
@@ -41,7 +43,9 @@ class FileBinder : Parts {
           ask_choice(window, text, answers, chosen);
         });
     follow_grey_range(workspace);
+    supply_sample_depth(workspace);
     opens(Command::open, kAnyFilter, open);
+    opens(Command::open_trace, kSavedFilter, open);
     on(Command::open_folder,
        [=, *this] { ask_folder_to_open(window, "Open a folder of images, or a depth recording", open); });
     on(Command::open_stream, [=, *this] { ask_address(window, open); });
@@ -52,11 +56,10 @@ class FileBinder : Parts {
           [*this](const QString& path) { load_queries(workspace, path); });
     opens(Command::load_reference, kTableFilter,
           [*this](const QString& path) { load_reference(workspace, path); });
-    on(Command::clear_reference, [*this] { workspace.set_reference({}); });
-    opens(Command::compare_with_file, "Recordings and traces (" + kSavedEndings + ')',
-          [*this](const QString& path) {
-            if (workspace.log().shown() != nullptr) experiments.compare_with_file(path);
-          });
+    on(Command::clear_reference, [*this] { workspace.truth().set_reference({}); });
+    opens(Command::compare_with_file, kSavedFilter, [*this](const QString& path) {
+      if (workspace.log().shown() != nullptr) experiments.compare_with_file(path);
+    });
   }
 
   void bind_saving() const {

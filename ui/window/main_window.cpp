@@ -8,6 +8,8 @@
 #include <QSettings>
 #include <QToolBar>
 
+#include "core/ops/track/compute/track_settings.h"
+#include "core/ops/track/task/early_losses.h"
 #include "ui/commands/dialogs.h"
 #include "ui/model/opening.h"
 #include "ui/model/plain_message.h"
@@ -32,6 +34,7 @@
 #include "ui/window/program_commands.h"
 #include "ui/window/recent_files.h"
 #include "ui/window/status_line.h"
+#include "ui/window/welcome.h"
 
 namespace phaselens::ui {
 namespace {
@@ -70,6 +73,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace), commands_(
     arrange();
   });
   connect(&workspace.tasks(), &Tasks::changed, this, &MainWindow::arrange);
+  connect(&workspace, &Workspace::stages_changed, this, &MainWindow::arrange, Qt::QueuedConnection);
   connect(&program_, &ProgramController::changed, this, &MainWindow::arrange);
   connect(&workspace.player(), &Player::playing_changed, this, &MainWindow::show_play_state);
   restore_layout();
@@ -93,6 +97,8 @@ void MainWindow::show_on_screen() {
   }
   show();
 }
+
+void MainWindow::welcome() { welcome_->show_unless_dismissed(); }
 
 void MainWindow::bind_recovery() {
   QAction* recover = commands_[Command::recover];
@@ -138,7 +144,8 @@ void MainWindow::arrange() {
   const bool shows_own_work = page == kPicture && !program_.is_open();
   docks_.set_applies(Command::program_panel, program_.is_open() && page != kStart);
   docks_.set_applies(Command::stages_panel, shows_own_work);
-  docks_.set_applies(Command::points_panel, shows_own_work || !workspace_.points().points().empty());
+  docks_.set_applies(Command::points_panel, (shows_own_work && workspace_.stage(track_spec()).is_on) ||
+                                                !workspace_.points().points().empty());
   docks_.set_applies(Command::tracks_panel, commands_[Command::points_panel]->isEnabled());
   banner_->raise();
 }
@@ -169,8 +176,10 @@ void MainWindow::build_toolbar() {
   add(commands_[Command::undo], Qt::ToolButtonIconOnly);
   add(commands_[Command::redo], Qt::ToolButtonIconOnly);
   bar->addSeparator();
-  device_picker_ = new DevicePicker(workspace_);
+  device_picker_ = new DevicePicker(workspace_, *commands_[Command::four_phases]);
   bar->addWidget(device_picker_);
+  addToolBarBreak();
+  addToolBar(welcome_ = new Welcome(workspace_, commands_));
 }
 
 void MainWindow::build_panels() {
@@ -198,6 +207,7 @@ void MainWindow::build_panels() {
 
   banner_ = new Banner(*centre_);
   connect(&workspace_, &Workspace::message, banner_, [this](Severity severity, const QString& text) {
+    if (tells_of_early_losses(text.toStdString())) return;
     banner_->show_message(severity, plain_message(text, workspace_.registry()));
   });
   connect(&workspace_, &Workspace::messages_outdated, banner_, &QWidget::hide);
@@ -209,11 +219,13 @@ void MainWindow::build_docks() {
   constexpr auto kBottom = Qt::BottomDockWidgetArea;
   auto* findings = new FindingsPanel(workspace_.log(), experiments_);
   timing_ = new TimingPanel(workspace_, experiments_, commands_);
-  docks_.add({Command::program_panel, make_program_panel(program_, commands_), kLeft, {380, 400}});
+  const ProgramPanel program = make_program_panel(program_, commands_);
+  docks_.add({Command::program_panel, program.body, kLeft, {380, 400}, program.header});
   docks_.add(
       {Command::stages_panel, new StagesPanel(workspace_, experiments_, pretrained_), kLeft, {240, 400}});
-  docks_.add({Command::findings_panel, findings, kRight, {320, 210}});
-  docks_.add({Command::points_panel, new PointsPanel(workspace_, commands_), kRight, {320, 220}});
+  docks_.add({Command::findings_panel, findings, kRight, {360, 240}});
+  auto* points = new PointsPanel(workspace_, commands_);
+  docks_.add({Command::points_panel, points, kRight, {360, 190}, points->header()});
   docks_.add({Command::timing_panel, timing_, kBottom, {900, kTimingHeight}, timing_->header()});
   auto* editor = new TrackEditor(workspace_, commands_);
   docks_.add({Command::tracks_panel, editor, kBottom, {900, kTimingHeight}, editor->header(), true});
@@ -252,6 +264,8 @@ void MainWindow::restore_layout() {
   if (!restoreGeometry(saved.value("geometry").toByteArray()))
     resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
   docks_.restore();
+  // The saved layout has it as it was on closing.
+  welcome_->hide();
   for (const Command toggle : kOverlayToggles) {
     QAction* action = commands_[toggle];
     if (saved.value(action->iconText().toLower(), action->isChecked()).toBool() != action->isChecked())
@@ -276,6 +290,16 @@ void MainWindow::set_dark(bool dark) {
 
 void MainWindow::show_play_state() {
   commands_[Command::play]->setIcon(themed_icon(workspace_.player().is_playing() ? "pause" : "play"));
+}
+
+// A dropdown that has been tabbed to takes letters and digits, to choose an item by its name.
+bool MainWindow::event(QEvent* event) {
+  if (event->type() != QEvent::ShortcutOverride || qobject_cast<QComboBox*>(focusWidget()) == nullptr)
+    return QMainWindow::event(event);
+  const auto* key = static_cast<QKeyEvent*>(event);
+  event->setAccepted(!key->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier) &&
+                     !key->text().isEmpty() && key->text().front().isLetterOrNumber());
+  return true;
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

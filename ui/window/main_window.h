@@ -18,6 +18,7 @@ class DevicePicker;
 class PairView;
 class PictureView;
 class TimingPanel;
+class Welcome;
 
 // Arranges the panels around the picture. The workspace must outlive it.
 class MainWindow : public QMainWindow {
@@ -28,6 +29,9 @@ class MainWindow : public QMainWindow {
   // Maximised, if with its frame it would not fit the screen.
   void show_on_screen();
 
+  // Unless it has been dismissed before.
+  void welcome();
+
   Autosaver& autosaver() { return autosaver_; }
   ProgramController& program() { return program_; }
   // If a crash has left work behind.
@@ -37,6 +41,7 @@ class MainWindow : public QMainWindow {
   PictureView& picture() const { return *picture_; }
 
  protected:
+  bool event(QEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
@@ -73,6 +78,7 @@ class MainWindow : public QMainWindow {
   PictureView* picture_ = nullptr;
   PairView* pair_ = nullptr;
   DevicePicker* device_picker_ = nullptr;
+  Welcome* welcome_ = nullptr;
 };
 
 }  // namespace phaselens::ui

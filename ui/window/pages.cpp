@@ -32,17 +32,9 @@ QPushButton* make_command_button(const QString& text, QAction* action) {
   return button;
 }
 
-QPushButton* make_card(const Case& which, ExperimentController& experiments) {
-  auto* card = new QPushButton;
+QPushButton* make_case_card(const Case& which, ExperimentController& experiments) {
+  QPushButton* card = make_card(to_qt(which.title), to_qt(which.story));
   card->setObjectName("case." + to_qt(which.name));
-  card->setAccessibleName(to_qt(which.title));
-  card->setProperty("role", "card");
-  card->setCursor(Qt::PointingHandCursor);
-  card->setFocusPolicy(Qt::TabFocus);
-  card->setFixedHeight(2 * card->fontMetrics().height() + 22);
-  QBoxLayout* layout = lay_out(*card, QBoxLayout::TopToBottom, {12, 8, 8, 8}, 2);
-  layout->addWidget(make_label(to_qt(which.title), "heading"));
-  layout->addWidget(make_label(to_qt(which.story), "muted"));
   QObject::connect(card, &QPushButton::clicked, &experiments, [&] { experiments.run_case(which); });
   return card;
 }
@@ -91,7 +83,7 @@ QWidget* make_start_page(const Commands& commands, ExperimentController& experim
   auto* cards = new QGridLayout;
   cards->setSpacing(8);
   for (int i = 0; i < std::ssize(cases()); ++i)
-    cards->addWidget(make_card(cases()[i], experiments), i / 2, i % 2);
+    cards->addWidget(make_case_card(cases()[i], experiments), i / 2, i % 2);
   column->addLayout(cards);
   return page;
 }

@@ -5,6 +5,7 @@
 
 #include "ui/model/opening.h"
 #include "ui/model/recovery.h"
+#include "ui/model/sample.h"
 
 namespace phaselens::ui {
 namespace {

@@ -13,6 +13,14 @@ namespace {
 
 constexpr int kBarSteps = 1000;
 
+QString describe_activity(Workspace& workspace) {
+  const RunEngine& engine = workspace.engine();
+  if (engine.progress() >= 0) return "Running";
+  if (engine.kernels_compiled() > 0)
+    return QString("Compiling kernels: %1 ready").arg(engine.kernels_compiled());
+  return workspace.device().starts_with("opencl") ? "Compiling kernels" : "Starting the device";
+}
+
 }  // namespace
 
 StatusLine::StatusLine(Workspace& workspace, const Commands& commands)
@@ -26,6 +34,7 @@ StatusLine::StatusLine(Workspace& workspace, const Commands& commands)
   figures_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   place_->setObjectName("cursor");
   place_->setContentsMargins(12, 0, 8, 0);
+  activity_->setObjectName("activity");
   bar_->setTextVisible(false);
   bar_->setFixedWidth(160);
   QToolButton* cancel = make_button(commands[Command::stop]);
@@ -100,7 +109,7 @@ void StatusLine::show_progress() {
   const Tasks& tasks = workspace_.tasks();
   const RunEngine& engine = workspace_.engine();
   const double fraction = tasks.is_busy() ? tasks.progress() : engine.progress();
-  activity_->setText(tasks.is_busy() ? tasks.title() : fraction < 0 ? "Starting the device" : "Running");
+  activity_->setText(tasks.is_busy() ? tasks.title() : describe_activity(workspace_));
   bar_->setRange(0, fraction < 0 ? 0 : kBarSteps);
   bar_->setValue(qRound(fraction * kBarSteps));
   progress_->setVisible(tasks.is_busy() || engine.is_working());
