@@ -41,6 +41,12 @@ set_source_files_properties(cli/chain_parser.cpp cli/command_line.cpp cli/shared
   COMPILE_OPTIONS -O0)
 
 configure_file(../packaging/onnx_runtime.sh ${PROJECT_BINARY_DIR}/lib/phaselens/onnx_runtime.sh COPYONLY)
+# A build keeps to the one that it was made beside, whichever cache it is later run with.
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/packaging/onnx_runtime.sh --find
+  OUTPUT_VARIABLE onnx_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(onnx_runtime)
+  file(CREATE_LINK ${onnx_runtime} ${PROJECT_BINARY_DIR}/lib/phaselens/libonnxruntime.so.1 SYMBOLIC)
+endif()
 add_executable(phaselens cli/main.cpp)
 target_link_libraries(phaselens PRIVATE phaselens_cli phaselens_operators)
 

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace phaselens {
+
+// lib/phaselens, beside the folder of this program.
+std::filesystem::path installed_folder();
 
 // The folder of this program's own files that holds `name`. Throws Error, saying what `needs` it, if none
 // does.

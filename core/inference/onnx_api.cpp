@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/formats/cache_folder.h"
+#include "core/formats/installed_files.h"
 #include "core/inference/session.h"
 
 namespace phaselens {
@@ -49,6 +50,7 @@ std::vector<std::string> places_to_look() {
   add_fetched("onnxruntime-gpu");
   places.emplace_back("/usr/local/lib/libonnxruntime.so");
   add_fetched("onnxruntime-cpu");
+  places.push_back(installed_folder() / "libonnxruntime.so.1");
   std::erase_if(places, [](const std::string& path) {
     std::error_code ignored;
     return !std::filesystem::exists(path, ignored);

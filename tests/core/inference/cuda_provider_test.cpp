@@ -230,9 +230,6 @@ TEST_F(CudaProvider, AMissingLibraryOrACpuOnlyBuildIsNamedWithWhatToInstall) {
   expect_fallback("libcudnn.so.0 is missing");
   const fs::path cpu_build(trim(run({source_file("packaging/onnx_runtime.sh"), "--find"}).out));
   if (fs::exists(cpu_build.parent_path() / "libonnxruntime_providers_cuda.so")) return;
-  const fs::path fetched = packages_.parent_path() / "onnxruntime-cpu/onnxruntime/capi";
-  fs::create_directories(fetched);
-  fs::create_symlink(cpu_build, fetched / "libonnxruntime.so.1");
   fs::resize_file(library_, 0);
   expect_fallback("taken because " + library_.string());
   fs::remove_all(packages_);
