@@ -91,7 +91,7 @@ std::string describe_costliest_kernel(const Summary& summary) {
   const double all_ms =
       std::transform_reduce(summary.kernels.begin(), summary.kernels.end(), 0.0, std::plus(),
                             [](const KernelTotal& each) { return each.total_ms; });
-  std::string text = fmt::format(" \"{}\" has {:.0f}% of the kernels' time, at {} a call.",
+  std::string text = fmt::format(" \"{}\" has {:.0f}% of the kernels' time, at {} a call over the whole run.",
                                  shorten(plain_kernel_name(kernel.name.text()), 80),
                                  100 * kernel.total_ms / all_ms, format_duration(kernel.mean_ms()));
   if (kernel.near_timer_floor) return text + " An empty kernel takes about as long.";

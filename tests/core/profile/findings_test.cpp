@@ -83,7 +83,7 @@ TEST(Findings, WaitingForABusyKernelIsComputingAndNothingElse) {
   EXPECT_EQ(found[0].id, "kernel-bound");
   EXPECT_EQ(found[0].message,
             "Computing takes 90% of each frame (9.00 ms of 10.0 ms). \"kernel\" has 100% of the kernels' "
-            "time, at 9.00 ms a call.");
+            "time, at 9.00 ms a call over the whole run.");
 }
 
 TEST(Findings, ComputingIsHeldAgainstItsFloorAndGetsTheRemediesOfItsOwnStage) {
