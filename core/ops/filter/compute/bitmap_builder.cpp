@@ -118,7 +118,7 @@ namespace {
 
 constexpr int kGrain = 8192;
 constexpr int kBandRows = 8;
-// Each thread marks a bitmap of its own. Merging more, or more words in all, would cost what they save.
+// Each marking thread has a bitmap of its own. Merging more, or more words in all, would cost what they save.
 constexpr int kMostMarkers = 8;
 constexpr int kMostMarkedWords = 1 << 25;
 

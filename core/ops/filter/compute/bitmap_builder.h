@@ -27,7 +27,7 @@ class BitmapBuilder {
 
   ThreadPool& pool_;
   Recorder& recorder_;
-  ScratchArray<std::uint32_t> bitmaps_;  // one for each thread; the second then takes the bridges
+  ScratchArray<std::uint32_t> bitmaps_;  // one for each marking thread; the second then takes the bridges
   ScratchArray<Word> words_;
   ScratchArray<std::uint32_t> keys_;
 };

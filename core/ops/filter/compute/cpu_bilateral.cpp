@@ -179,10 +179,12 @@ class StripFilter {
   HWY_NOINLINE void weigh_taps(Cell* cells, std::span<const Tap> taps) const {
     const Vector color_gain = hn::Set(Floats(), tile_.plan.color_gain);
     std::array<Tap, kMostTaps> reaching;
-    for (int x = -radius_; x < strip_ + radius_; ++x) {
+    const auto [leftmost, rightmost] = std::ranges::minmax(taps, {}, &Tap::dx);
+    for (int x = std::min(0, -rightmost.dx); x < std::max(strip_, strip_ - leftmost.dx); ++x) {
+      const auto reaches = [&](const Tap& tap) { return x + tap.dx >= 0 && x + tap.dx < strip_; };
       std::span<const Tap> counted = taps;
-      if (x < 0 || x >= strip_) {
-        const auto reaches = [&](const Tap& tap) { return x + tap.dx >= 0 && x + tap.dx < strip_; };
+      if ((x < 0 || x >= strip_) && !(reaches(leftmost) && reaches(rightmost))) {
+        if (x + rightmost.dx < 0 || x + leftmost.dx >= strip_) continue;
         counted = {reaching.begin(), std::ranges::copy_if(taps, reaching.begin(), reaches).out};
       }
       weigh_cell(cells[x], counted, color_gain);
@@ -249,10 +251,12 @@ void CpuBilateral::apply(const portable::BilateralPlan& plan, const FilterInput&
   // Wide tiles keep the strips' margins cheap; narrow ones keep a small window's rows in the cache.
   const int across = divide_up(layout.width, std::max(1280, 64 * plan.radius));
   const int tile_width = divide_up(layout.width, across);
-  // Four for each thread even out their work, unless the rows above each would cost too much.
+  // A tile also works through a radius of rows above it, and holds as many, so it is never much shorter.
+  // Up to four for each thread even out their work.
   const int threads = pool_.threads();
-  const int turns = std::clamp(layout.height / (threads * 16 * (plan.radius + 1)), 1, 4);
-  const int tile_height = std::max(16, divide_up(layout.height, threads == 1 ? 1 : threads * turns));
+  const int turns = threads == 1 ? 1 : std::clamp(layout.height / (threads * 16 * (plan.radius + 1)), 1, 4);
+  const int down = std::clamp(layout.height / std::max(16, 2 * plan.radius), 1, threads * turns);
+  const int tile_height = divide_up(layout.height, down);
   const int tiles = across * divide_up(layout.height, tile_height);
   const int workers = std::min(tiles, threads);
   const BilateralRoom room(input, plan.radius, tile_width);

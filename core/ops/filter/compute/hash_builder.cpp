@@ -18,11 +18,12 @@ constexpr int kMostKeysKept = 1 << 21;
 void HashBuilder::make_room(const PlannedLattice& planned, double vertices, Lattice& lattice) {
   const int left_unused = pool_.threads() * VertexNumbers::kBlock + 1;
   const int wanted = static_cast<int>(std::min<double>(vertices, planned.most_keys)) + left_unused;
-  vertices_.capacity = std::max(vertices_.capacity, wanted);
+  const int capacity = std::max(vertices_.capacity, wanted);
   // Each thread finishes its run of pixels.
-  vertices_.keys.reserve(vertices_.capacity + left_unused + pool_.threads() * kRunCorners, recorder_);
+  vertices_.keys.reserve(capacity + left_unused + pool_.threads() * kRunCorners, recorder_);
   table_.reserve(recorder_);
   lattice.links.reserve(vertices_.keys.size() * planned.corners(), recorder_);
+  vertices_.capacity = capacity;
 }
 
 double HashBuilder::insert(const Raster& guide, Lattice& lattice) {
@@ -45,6 +46,7 @@ double HashBuilder::insert(const Raster& guide, Lattice& lattice) {
         run.find(lattice.plan, guide, {x, y, std::min(ShortRows::kLength, size.width - x)});
         table_.insert(lattice.plan, run, numbers, &lattice.first_corners[Size{size.width, y}.area() + x]);
       }
+      // Room can come back as threads end, but the one that filled it has seen it full.
       tiles_done += !vertices_.is_full();
     }
   });

@@ -36,7 +36,7 @@ class VertexNumbers {
   // Another thread may add the same key first, so the number stays free until it is kept.
   int propose(LatticeKey key) {
     if (next_ == end_) {
-      next_ = all_.next.fetch_add(kBlock, std::memory_order_relaxed);
+      next_ = all_.next.fetch_add(kBlock);
       end_ = next_ + kBlock;
     }
     all_.keys[next_] = key;
