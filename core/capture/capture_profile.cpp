@@ -171,8 +171,13 @@ ProgramProfile profile_capture(Capture capture, const StepRule& rule, const std:
 
   const CaptureFacts& facts = capture.facts;
   profile.device.id = "program";
-  if (profile.device.is_gpu && !facts.is_gpu && !facts.sources.contains("CUDA"))
+  if (profile.device.is_gpu && !facts.is_gpu && !facts.sources.contains("CUDA")) {
     profile.device = {"program", "OpenCL on CPU (" + facts.device_name + ')'};
+    for (Span& span : profile.spans) {
+      if (const std::string_view name = span.lane.text(); name.starts_with("GPU "))
+        span.lane = Label(fmt::format("device{}", name.substr(3)));
+    }
+  }
   std::vector<std::string> caveats = capture_caveats(capture);
   if (!steps.note.empty()) caveats.push_back(steps.note);
   profile.caveats.insert(profile.caveats.begin(), caveats.begin(), caveats.end());

@@ -68,6 +68,8 @@ TEST_F(RecordSources, FfmpegWithAnOpenClFilterIsCountedExactlyAndItsVideoIsKept)
   const Recording recording = open_recording(folder_ / "run.phaselens");
   EXPECT_TRUE(std::filesystem::equivalent(recording.setup.input, video_));
   EXPECT_EQ(recording.runs.at(0).profile.steps.back().frame, kFrames - 1);
+  for (const Span& span : recording.runs[0].profile.spans)
+    ASSERT_EQ(span.lane.text().starts_with("device 0 stream"), span.lane_kind == LaneKind::device);
   EXPECT_EQ(json::parse(run_phaselens({"report", folder_ / "run.phaselens", "--json"}).out), summary);
 }
 

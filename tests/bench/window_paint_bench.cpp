@@ -48,6 +48,8 @@ const Benchmark kPaint("window, 5000 points on 1080p in a 1920x1080 window", [] 
   process_events_until([&] { return !workspace.tasks().is_busy(); });
   workspace.points().add(scattered_queries(texture.size, 5000, 4));
   process_events_until([&] { return !workspace.engine().is_running(); });
+  // The picture's size decides the cost, so it must not follow the default layout.
+  window.resizeDocks({window.findChild<QDockWidget*>("timing-dock")}, {240}, Qt::Vertical);
 
   ui::Player& player = workspace.player();
   print_paint("scrub: decode, convert, repaint", [&] {
