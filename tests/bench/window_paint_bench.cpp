@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/media/texture_clip.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/offscreen_window.h"
@@ -73,6 +74,26 @@ const Benchmark kPaint("window, 5000 points on 1080p in a 1920x1080 window", [] 
   auto* timeline = window.findChild<ui::TimelineView*>();
   process_events_until([&] { return timeline->state().shown.end > 0; });
   print_paint("timeline: repaint a million spans", [&] { timeline->viewport()->repaint(); });
+});
+
+const Benchmark kSlowStage("window, a bilateral filter of radius 32 on 1080p", [] {
+  OffscreenWindow offscreen({1920, 1080});
+  ui::Workspace& workspace = offscreen.workspace;
+  ui::open_path(workspace,
+                QString::fromStdString(write_clip(offscreen.folder / "clip.mp4", {{1920, 1080}}, 20)));
+  process_events_until([&] { return !workspace.tasks().is_busy(); });
+  workspace.set_stage({test::settings_of("filter").set("radius", "32"), true});
+  ui::Player& player = workspace.player();
+  Nanoseconds longest = 0;
+  for (int frame = 1; frame < 20; ++frame) {
+    const Nanoseconds start = host_now();
+    player.seek(frame);
+    process_events_until([&] { return player.shown().index == frame; });
+    offscreen.window.picture().repaint();
+    longest = std::max(longest, host_now() - start);
+  }
+  print_note("19 steps, while the filter runs",
+             "the longest wait is " + format_duration(to_milliseconds(longest)));
 });
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <QAbstractItemView>
+#include <QApplication>
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QLineEdit>
@@ -6,6 +7,7 @@
 #include <QPushButton>
 #include <QSlider>
 #include <QTest>
+#include <QWheelEvent>
 
 #include "core/formats/npy.h"
 #include "tests/support/expect_error.h"
@@ -137,6 +139,19 @@ TEST_F(Stages, ThePictureGoesAheadOfASlowFilterWhoseResultFollows) {
   EXPECT_TRUE(shown.layers.empty());
   settle();
   EXPECT_EQ(shown.layers.at(0).result->frame, 1);
+}
+
+TEST_F(Stages, ControlsLeaveTheWheelToThePanel) {
+  find<QCheckBox>("filter").click();
+  settle();
+  const std::vector<ui::StageChoice> before = workspace_.stages();
+  for (const char* name : {"track.method", "filter.sigma-space", "filter.sigma-space.slider"}) {
+    auto& control = find<QWidget>(name);
+    QWheelEvent wheel({}, {}, {}, {0, -120}, {}, {}, Qt::NoScrollPhase, false);
+    QApplication::sendEvent(&control, &wheel);
+    EXPECT_FALSE(wheel.isAccepted()) << name;
+  }
+  EXPECT_TRUE(workspace_.stages() == before);
 }
 
 TEST_F(Stages, TheBrushPaintsTheMaskAndAStudyPlotsItsCost) {

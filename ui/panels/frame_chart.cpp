@@ -44,7 +44,7 @@ void FrameChart::replot() {
   painter.drawText(chart_.area(), Qt::AlignCenter,
                    !is_starting ? "Click the picture or press Space, and each frame's time appears here"
                    : run->setup && run->setup->device.starts_with("opencl") ? "Compiling kernels…"
-                                                                            : "Starting the device…");
+                                                                            : "Waiting for the first frame…");
 }
 
 const RunRecord* FrameChart::plotted_run() const {

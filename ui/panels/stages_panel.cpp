@@ -2,6 +2,7 @@
 
 #include <QCheckBox>
 #include <QComboBox>
+#include <QEvent>
 #include <QFormLayout>
 #include <QPushButton>
 #include <QTimer>
@@ -15,6 +16,18 @@
 
 namespace phaselens::ui {
 namespace {
+
+// Scrolling the panel must not change the settings that pass under the cursor.
+class WheelGuard final : public QObject {
+ public:
+  using QObject::QObject;
+
+  bool eventFilter(QObject* control, QEvent* event) override {
+    if (event->type() != QEvent::Wheel || static_cast<QWidget*>(control)->hasFocus()) return false;
+    event->ignore();
+    return true;
+  }
+};
 
 QWidget* make_presets(Workspace& workspace, const StageSpec& spec) {
   auto* box = new QComboBox;
@@ -145,6 +158,11 @@ StagesPanel::StagesPanel(Workspace& workspace, ExperimentController& experiments
     });
   }
   layout->addStretch();
+  for (QWidget* control : content->findChildren<QWidget*>()) {
+    if (control->inherits("QComboBox") || control->inherits("QAbstractSpinBox") ||
+        control->inherits("QSlider"))
+      control->installEventFilter(new WheelGuard(control));
+  }
   style_as_panel(*this);
   setWidget(content);
   setWidgetResizable(true);

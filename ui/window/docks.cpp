@@ -88,7 +88,8 @@ void Docks::reset() {
     }
     docks << dock;
     widths << panel.size.width();
-    heights << panel.size.height();
+    heights << std::max(panel.size.height(),
+                        panel.area == Qt::BottomDockWidgetArea ? window_.height() * 3 / 10 : 0);
   }
   window_.resizeDocks(docks, widths, Qt::Horizontal);
   window_.resizeDocks(docks, heights, Qt::Vertical);

@@ -18,7 +18,7 @@ QString describe_activity(Workspace& workspace) {
   if (engine.progress() >= 0) return "Running";
   if (engine.kernels_compiled() > 0)
     return QString("Compiling kernels: %1 ready").arg(engine.kernels_compiled());
-  return workspace.device().starts_with("opencl") ? "Compiling kernels" : "Starting the device";
+  return workspace.device().starts_with("opencl") ? "Compiling kernels" : "Waiting for the first frame";
 }
 
 }  // namespace

@@ -19,10 +19,10 @@ struct Offer {
 };
 
 constexpr std::array kOffers{
-    Offer{Command::open, "welcome.open", "Open a video or depth", "Track, filter or complete it"},
-    Offer{Command::record_program, "welcome.record", "Record my program", "Python, CUDA or OpenCL"},
-    Offer{Command::open_trace, "welcome.trace", "Open a trace", "PyTorch, JAX or Nsight"},
-    Offer{Command::start_page, "welcome.cases", "See a case", "A slowdown and its cure"},
+    Offer{Command::open, "welcome.open", "Open a video or depth", "Track, filter, complete"},
+    Offer{Command::record_program, "welcome.record", "Record my program", "Python, CUDA, OpenCL"},
+    Offer{Command::open_trace, "welcome.trace", "Open a trace", "PyTorch, JAX, Nsight"},
+    Offer{Command::start_page, "welcome.cases", "See a case", "A slowdown, cured"},
     Offer{Command::four_phases, "welcome.phases", "See all four phases", "Even with no GPU"},
 };
 
@@ -43,9 +43,9 @@ Welcome::Welcome(Workspace& workspace, const Commands& commands) : toggle_(comma
   setMovable(false);
   auto* words = new QWidget;
   QBoxLayout* column = lay_out(*words, QBoxLayout::TopToBottom, {0, 0, 8, 0}, 1);
-  column->addWidget(make_label("Where does the time go?", "verdict"));
+  column->addWidget(make_label("Welcome to PhaseLens", "verdict"));
   column->addWidget(
-      make_label("PhaseLens runs or records vision work, and splits each\n"
+      make_label("It runs or records GPU vision work, and splits each\n"
                  "frame's time into decode, transfer, kernel and sync.",
                  "muted"));
   auto* close = new QToolButton;
