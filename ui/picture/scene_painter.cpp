@@ -21,6 +21,12 @@ void paint_picture(QImage& surface, const QImage& picture, const Viewport& viewp
   painter.drawImage(viewport.picture_in_view(), picture);
 }
 
+void paint_around(QImage& surface, const QRectF& picture) {
+  QPainter painter(&surface);
+  const QRect covered = picture.toRect().marginsRemoved(QMargins() + 2);
+  for (const QRect& part : QRegion(surface.rect()) - covered) painter.fillRect(part, theme().canvas);
+}
+
 void paint_boxes(QImage& surface, const std::vector<Box>& boxes, const Viewport& viewport) {
   QPainter painter(&surface);
   // Overlapping crops share edges, so each box sits a little inside the one before.
@@ -51,8 +57,8 @@ void paint_frame(QImage& surface, const ShownFrame& shown, const Viewport& viewp
 
 void paint_scene(QImage& surface, Workspace& workspace, const Viewport& viewport,
                  const OverlayOptions& options) {
-  surface.fill(theme().canvas);
   const ShownFrame& shown = workspace.player().shown();
+  paint_around(surface, shown.image.isNull() ? QRectF() : viewport.picture_in_view());
   if (shown.image.isNull()) return;
   paint_frame(surface, shown, viewport, options);
   if (!workspace.can_edit_points()) return;

@@ -96,6 +96,38 @@ class Marker {
   std::array<std::vector<Dot>, kPlaces * kPlaces> dots_;
 };
 
+// Visits the pixels of a line that is no steeper than a diagonal, with how far inside its edge each is.
+template <class Visit>
+void cover_flat_line(Spot from, Spot to, float half_width, Size surface, const Visit& visit) {
+  if (from.x > to.x) std::swap(from, to);
+  const float dx = std::max(to.x - from.x, 1e-3F);
+  const float slope = (to.y - from.y) / dx;
+  const float secant = length(1, slope);
+  const float cosine = 1 / secant;
+  const float sine = slope * cosine;
+  const float reach = half_width + 0.5F;
+  // Past its ends, so that a trail has no gaps at its bends.
+  const float overshoot = half_width / 2 + 0.5F;
+  const float half_length = dx * secant / 2 + overshoot;
+  const Spot middle{(from.x + to.x) / 2, (from.y + to.y) / 2};
+  const auto pixel_at = [](float at, int size) {
+    return std::clamp(static_cast<int>(2 * at + 1) / 2, 0, size);
+  };
+  const float half_extent = half_length * cosine + reach * std::abs(sine);
+  const int right = pixel_at(middle.x + half_extent, surface.width);
+  for (int x = pixel_at(middle.x - half_extent, surface.width); x < right; ++x) {
+    const float px = x + 0.5F - middle.x;
+    const float centre = middle.y + px * slope;
+    const int bottom = pixel_at(centre + reach * secant, surface.height);
+    for (int y = pixel_at(centre - reach * secant, surface.height); y < bottom; ++y) {
+      const float py = y + 0.5F - middle.y;
+      const float across = reach - std::abs(py * cosine - px * sine);
+      const float along = half_length - std::abs(px * cosine + py * sine);
+      visit(x, y, std::min(across, along));
+    }
+  }
+}
+
 template <class Pixel>
 class Pen {
  public:
@@ -114,26 +146,18 @@ class Pen {
   void line(Spot from, Spot to, float half_width, Rgb color, float opacity) const {
     constexpr float kFarOff = 1e5F;
     if (!is_near(from, kFarOff) || !is_near(to, kFarOff)) return;
-    if (from.y > to.y) std::swap(from, to);
     const Wide ink = ink_of<Pixel>(color);
-    const float reach = half_width + 0.5F;
-    const float dx = to.x - from.x;
-    const float dy = to.y - from.y;
-    const float per_length_squared = 1 / std::max(dx * dx + dy * dy, 1e-6F);
-    const float per_dy = 1 / std::max(dy, 1e-6F);
-    for (int y = row(from.y - reach), bottom = row(to.y + reach); y < bottom; ++y) {
-      // Only the part of the line within reach of this row matters.
-      const float py = y + 0.5F - from.y;
-      const float enters = from.x + dx * unit((py - reach) * per_dy);
-      const float leaves = from.x + dx * unit((py + reach) * per_dy);
-      const int right = column(std::max(enters, leaves) + reach);
-      Pixel* const pixels = &surface_.at(0, y);
-      for (int x = column(std::min(enters, leaves) - reach); x < right; ++x) {
-        const float px = x + 0.5F - from.x;
-        const float along = unit((px * dx + py * dy) * per_length_squared);
-        const int share = share_of(opacity * unit(reach - length(px - along * dx, py - along * dy)));
-        blend(pixels[x], 256 - share, ink * share);
-      }
+    const ImageView<Pixel> surface = surface_;
+    const int most = share_of(opacity);
+    const auto paint = [=](int x, int y, float cover) {
+      const int share = std::clamp(share_of(cover), 0, 256) * most >> 8;
+      blend(surface.at(x, y), 256 - share, ink * share);
+    };
+    if (std::abs(to.x - from.x) >= std::abs(to.y - from.y)) {
+      cover_flat_line(from, to, half_width, surface.size(), paint);
+    } else {
+      cover_flat_line({from.y, from.x}, {to.y, to.x}, half_width, {surface.height, surface.width},
+                      [=](int y, int x, float cover) { paint(x, y, cover); });
     }
   }
 
@@ -153,9 +177,6 @@ class Pen {
   }
 
  private:
-  int row(float y) const { return static_cast<int>(std::clamp<float>(y + 0.5F, 0, surface_.height)); }
-  int column(float x) const { return static_cast<int>(std::clamp<float>(x + 0.5F, 0, surface_.width)); }
-
   ImageView<Pixel> surface_;
   const TrackStyle& style_;
 };
@@ -204,7 +225,11 @@ void draw_all(ImageView<Pixel> surface, int frame, std::span<const DrawnTrack> t
   std::vector<const DrawnTrack*> shown;
   for (const DrawnTrack& drawn : tracks) {
     const TrackSample* now = drawn.track->at(frame);
-    if (now != nullptr && pen.is_near(pen.place(*now), 20 * style.radius)) shown.push_back(&drawn);
+    if (now == nullptr || !pen.is_near(pen.place(*now), 20 * style.radius)) continue;
+    shown.push_back(&drawn);
+    // Each track has memory of its own, and its trail would wait for it.
+    for (const int back : {3, 6})
+      __builtin_prefetch(now - std::min(back, frame - drawn.track->frames().begin));
   }
   if (shown.empty()) return;
   const float spacing =
