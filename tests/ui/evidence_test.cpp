@@ -19,11 +19,15 @@ class Evidence : public Window {
     settle();
   }
 
+  // Unfolds each finding in turn to find it.
   void click_link(const QString& text) {
-    for (QPushButton* link : window_.findChildren<QPushButton*>()) {
-      if (!link->isVisible() || link->text() != text) continue;
-      link->click();
-      return;
+    for (QPushButton* line : window_.findChildren<QPushButton*>("folded-finding")) {
+      if (line->isVisible()) line->click();
+      for (QPushButton* link : line->parentWidget()->findChildren<QPushButton*>()) {
+        if (!link->isVisible() || link->text() != text) continue;
+        link->click();
+        return;
+      }
     }
     FAIL() << "no link " << text.toStdString();
   }
