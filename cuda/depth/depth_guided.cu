@@ -111,10 +111,15 @@ depth_fit_planes(GLOBAL const SampleWord* RESTRICT packed, GLOBAL const int* RES
   const int right = clamp_int(x / plan.cell_side + kCellRadius, 0, plan.cells_across - 1);
   const int top = clamp_int(y / plan.cell_side - kCellRadius, 0, plan.cells_down - 1);
   const int bottom = clamp_int(y / plan.cell_side + kCellRadius, 0, plan.cells_down - 1);
-  const int rounds = is_surrounded(samples, plan, x, y) ? 0 : kFitRounds;
   Cover cover = {0.0f, 0.0f, 0.0f, 0.0f};
   Point slope = make_point(0.0f, 0.0f);
-  for (int round = 0; round < rounds; ++round) {
+  // It returns, since PoCL 6.0 aborts on this kernel if the loop runs no rounds instead.
+  if (is_surrounded(samples, plan, x, y)) {
+    const SampleFit level = {slope, sample_trust(cover, plan)};
+    fits[index] = level;
+    return;
+  }
+  for (int round = 0; round < kFitRounds; ++round) {
     SlopeFit fit = empty_fit();
     for (int row = top; row <= bottom; ++row) {
       for (int column = left; column <= right; ++column) {
