@@ -22,6 +22,17 @@ bool is_text_art(AVCodecID codec) {
          codec == AV_CODEC_ID_IDF;
 }
 
+// FFmpeg takes an AVI file that is cut between two frames for a whole one. Its header has the true length.
+bool is_short_avi(const AVFormatContext& format) {
+  if (std::string_view(format.iformat->name) != "avi" || format.pb->seekable == 0) return false;
+  const std::int64_t place = avio_tell(format.pb);
+  avio_seek(format.pb, 4, SEEK_SET);
+  const std::uint32_t length = avio_rl32(format.pb);
+  avio_seek(format.pb, place, SEEK_SET);
+  // One that was written to a pipe gives none.
+  return length != UINT32_MAX && length + std::int64_t{8} > avio_size(format.pb);
+}
+
 [[noreturn]] void refuse_as_unknown(const std::string& name) {
   throw Error(
       fmt::format("{}: not a video or image that can be read, or its header is missing. Check that "
@@ -153,7 +164,7 @@ bool Demuxer::read(AVPacket& packet) {
     av_packet_unref(&packet);
     const int status = av_read_frame(format_.get(), &packet);
     if (status < 0) {
-      damaged_ = damaged_ || status != AVERROR_EOF;
+      damaged_ = damaged_ || status != AVERROR_EOF || is_short_avi(*format_);
       return false;
     }
     // An empty packet would tell the decoder that the stream has ended.

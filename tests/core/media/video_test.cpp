@@ -149,6 +149,17 @@ TEST_F(Video, ACutOffFileGivesItsReadableFramesAndAWarning) {
   }
 }
 
+TEST_F(Video, AnAviFileThatIsCutBetweenFramesIsKnownByItsLength) {
+  const std::string path = folder_ / "clip.avi";
+  ffmpeg("-i {} -c:v mjpeg -f avi -seekable 0 {}", {whole_, folder_ / "piped.avi"});
+  EXPECT_TRUE(open_clip(folder_ / "piped.avi")->warnings().empty());
+  ffmpeg("-i {} -c:v mjpeg {}", {whole_, path});
+  EXPECT_TRUE(open_clip(path)->warnings().empty());
+  const std::string bytes = test::read_file(path);
+  std::filesystem::resize_file(path, bytes.find("00dc", bytes.size() / 2));
+  EXPECT_TRUE(test::mentions(open_clip(path)->warnings().at(0), {"cut off"}));
+}
+
 TEST_F(Video, CoverArtIsNotTheVideo) {
   ffmpeg("-f lavfi -i color=s=640x640 -frames:v 1 {}", {folder_ / "cover.jpg"});
   ffmpeg("-i {} -i {} -map 0 -map 1 -c copy -disposition:v:1 attached_pic {}",
