@@ -58,7 +58,7 @@ TEST(CardClocks, AreRecordedAndReportedWhereNvmlKnowsTheCard) {
 }
 
 TEST(NvtxRanges, MarkEachStagesLaunchAndCollection) {
-  if (!mentions(read_file(built_program("phaselens")), {"NVTX_INJECTION64_PATH"}))
+  if (!mentions(read_file(built_program("phaselens")), {"InitializeInjectionNvtx2"}))
     GTEST_SKIP() << "built without NVTX";
   const SmallScene scene;
   const Finished done =

@@ -103,6 +103,7 @@ TEST(SelfTest, PassesOnEveryAvailableDevice) {
 }
 
 TEST(SelfTest, KernelsAreCleanUnderOclgrind) {
+  if (test::run({"sh", "-c", "command -v oclgrind"}).status != 0) GTEST_SKIP() << "Oclgrind is not installed";
   const test::Finished checked =
       test::run({"oclgrind", "--data-races", "--uniform-writes", "--check-api",
                  test::built_program("phaselens-selftest"), "--device", "opencl", "--small"});
