@@ -84,7 +84,8 @@ void TimingPanel::build_header() {
   runs_->setToolTip("The run that the charts and figures show");
   runs_->setPlaceholderText("No runs yet");
   runs_->setFocusPolicy(Qt::TabFocus);
-  runs_->setFixedWidth(280);
+  runs_->setMinimumWidth(240);
+  runs_->setMaximumWidth(400);
 
   QBoxLayout* row = lay_out(*header_, QBoxLayout::LeftToRight, {}, 14);
   row->addWidget(tabs);
@@ -96,7 +97,7 @@ void TimingPanel::build_header() {
     connect(this, &QStackedWidget::currentChanged, box,
             [box](int page) { box->setVisible(page == kFrames); });
   }
-  row->addWidget(runs_);
+  row->addWidget(runs_, 1);
 }
 
 void TimingPanel::bind_commands() {
