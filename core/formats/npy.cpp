@@ -13,6 +13,7 @@
 #include <cstring>
 #include <fstream>
 #include <mutex>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -43,23 +44,31 @@ float read_half(const char* bytes) {
   return bits >> 15 != 0 ? -magnitude : magnitude;
 }
 
+template <std::size_t kBytes, float (*kRead)(const char*)>
+void read_each(const char* items, std::span<float> out) {
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = kRead(items + i * kBytes);
+}
+
+template <class Number>
+constexpr auto kReadAll = read_each<sizeof(Number), read_number<Number>>;
+
 struct ItemType {
   std::string_view name;
-  float (*to_float)(const char*);
+  void (*to_floats)(const char*, std::span<float>);
 };
 
-constexpr std::array<ItemType, 12> kItemTypes{{{"f2", read_half},
-                                               {"f4", read_number<float>},
-                                               {"f8", read_number<double>},
-                                               {"b1", read_number<std::uint8_t>},
-                                               {"u1", read_number<std::uint8_t>},
-                                               {"u2", read_number<std::uint16_t>},
-                                               {"u4", read_number<std::uint32_t>},
-                                               {"u8", read_number<std::uint64_t>},
-                                               {"i1", read_number<std::int8_t>},
-                                               {"i2", read_number<std::int16_t>},
-                                               {"i4", read_number<std::int32_t>},
-                                               {"i8", read_number<std::int64_t>}}};
+constexpr std::array<ItemType, 12> kItemTypes{{{"f2", read_each<2, read_half>},
+                                               {"f4", kReadAll<float>},
+                                               {"f8", kReadAll<double>},
+                                               {"b1", kReadAll<std::uint8_t>},
+                                               {"u1", kReadAll<std::uint8_t>},
+                                               {"u2", kReadAll<std::uint16_t>},
+                                               {"u4", kReadAll<std::uint32_t>},
+                                               {"u8", kReadAll<std::uint64_t>},
+                                               {"i1", kReadAll<std::int8_t>},
+                                               {"i2", kReadAll<std::int16_t>},
+                                               {"i4", kReadAll<std::int32_t>},
+                                               {"i8", kReadAll<std::int64_t>}}};
 
 // What follows the key in the header, which is a Python dictionary.
 std::string_view value_of(std::string_view header, std::string_view key) {
@@ -112,8 +121,17 @@ class NpyFile::Bytes {
 
   // Fewer at the end of the file.
   std::string read(std::size_t offset, std::size_t count) const {
-    if (descriptor_ < 0) return loaded_.substr(offset, count);
     std::string bytes(std::min(count, size() - offset), 0);
+    read_into(offset, bytes);
+    return bytes;
+  }
+
+  void read_into(std::size_t offset, std::span<char> bytes) const {
+    if (offset + bytes.size() > size()) throw std::out_of_range("read past the end of an array");
+    if (descriptor_ < 0) {
+      loaded_.copy(bytes.data(), bytes.size(), offset);
+      return;
+    }
     for (std::size_t done = 0; done < bytes.size();) {
       const ssize_t got =
           pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
@@ -123,7 +141,6 @@ class NpyFile::Bytes {
     }
     struct stat now{};
     if (fstat(descriptor_, &now) != 0 || version_of(now) != version_of(when_opened_)) fail(kChanged);
-    return bytes;
   }
 
   const std::string& whole() {
@@ -184,7 +201,7 @@ void NpyFile::read_header(const std::string& name) {
     throw refuse("it does not hold plain real numbers. Save it as float32");
   shape_ = *shape;
   type_ = type->name;
-  to_float_ = type->to_float;
+  to_floats_ = type->to_floats;
   item_bytes_ = type->name[1] - '0';
   is_big_endian_ = quoted_type[1] == '>';
   is_fortran_order_ = value_of(header, "fortran_order").starts_with("True");
@@ -199,30 +216,46 @@ void NpyFile::read_header(const std::string& name) {
   }
 }
 
-void NpyFile::read(std::size_t first, std::span<float> out) const {
-  const auto value_at = [this](const char* item) {
-    if (!is_big_endian_) return to_float_(item);
-    std::array<char, 8> swapped{};
-    std::reverse_copy(item, item + std::min(item_bytes_, swapped.size()), swapped.begin());
-    return to_float_(swapped.data());
-  };
-  if (is_fortran_order_) {
-    // Neighbours in C order lie all over the file.
-    const char* data = bytes_->whole().data() + data_start_;
-    for (std::size_t i = 0; i < out.size(); ++i) {
+// In Fortran order, neighbours in C order lie all over the file.
+void NpyFile::gather_items(std::size_t first, std::span<char> items) const {
+  const char* data = bytes_->whole().data() + data_start_;
+  const std::size_t side = shape_.empty() ? 1 : shape_.back();
+  const std::size_t stride = std::reduce(shape_.begin(), shape_.end(), item_bytes_, std::multiplies()) / side;
+  const char* item = nullptr;
+  for (std::size_t done = 0, index = first, left_in_row = 0; done < items.size();
+       done += item_bytes_, ++index, --left_in_row) {
+    if (left_in_row > 0) {
+      item += stride;
+    } else {
       std::size_t position = 0;
-      for (std::size_t axis = shape_.size(), rest = first + i; axis-- > 0; rest /= shape_[axis])
+      for (std::size_t axis = shape_.size(), rest = index; axis-- > 0; rest /= shape_[axis])
         position = position * shape_[axis] + rest % shape_[axis];
-      out[i] = value_at(data + position * item_bytes_);
+      item = data + position * item_bytes_;
+      left_in_row = side - index % side;
     }
+    std::memcpy(&items[done], item, item_bytes_);
+  }
+}
+
+void NpyFile::read(std::size_t first, std::span<float> out) const {
+  if (type_ == "f4" && !is_big_endian_ && !is_fortran_order_) {
+    bytes_->read_into(data_start_ + first * item_bytes_,
+                      {reinterpret_cast<char*>(out.data()), out.size_bytes()});
     return;
   }
   constexpr std::size_t kValuesPerPiece = 1 << 14;
+  std::string piece;
   for (std::size_t done = 0; done < out.size(); done += kValuesPerPiece) {
     const std::size_t count = std::min(kValuesPerPiece, out.size() - done);
-    const std::string piece = bytes_->read(data_start_ + (first + done) * item_bytes_, count * item_bytes_);
-    if (piece.size() < count * item_bytes_) throw std::out_of_range("read past the end of an array");
-    for (std::size_t i = 0; i < count; ++i) out[done + i] = value_at(&piece[i * item_bytes_]);
+    piece.resize(count * item_bytes_);
+    if (is_fortran_order_) {
+      gather_items(first + done, piece);
+    } else {
+      bytes_->read_into(data_start_ + (first + done) * item_bytes_, piece);
+    }
+    for (std::size_t at = 0; is_big_endian_ && at < piece.size(); at += item_bytes_)
+      std::reverse(&piece[at], &piece[at + item_bytes_]);
+    to_floats_(piece.data(), out.subspan(done, count));
   }
 }
 

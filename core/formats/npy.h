@@ -34,6 +34,7 @@ class NpyFile {
   class Bytes;
 
   void read_header(const std::string& name);
+  void gather_items(std::size_t first, std::span<char> items) const;
 
   std::shared_ptr<Bytes> bytes_;
   std::size_t data_start_ = 0;
@@ -42,7 +43,7 @@ class NpyFile {
   std::size_t item_bytes_ = 0;
   bool is_fortran_order_ = false;
   bool is_big_endian_ = false;
-  float (*to_float_)(const char*) = nullptr;
+  void (*to_floats_)(const char* items, std::span<float> out) = nullptr;
 };
 
 // All that comes before the values of an array in C order. The type is as NumPy writes it.

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <mutex>
 #include <optional>
 
+#include "core/base/aligned_floats.h"
+#include "core/base/float_picture.h"
 #include "core/base/memory.h"
-#include "core/base/portable.h"
 #include "core/base/rgb_frame.h"
 #include "core/formats/npy.h"
 #include "core/media/picture_limits.h"
@@ -26,7 +29,9 @@ struct Batch {
   bool channels_last;
 
   bool is_picture() const { return channels == 1 || channels == 3 || channels == 4; }
-  std::size_t item_size() const { return channels * height * width; }
+  Size size() const { return {static_cast<int>(width), static_cast<int>(height)}; }
+  std::size_t area() const { return height * width; }
+  std::size_t item_size() const { return channels * area(); }
 };
 
 std::optional<Batch> as_batch(const Shape& s) {
@@ -49,48 +54,72 @@ void require_room(const std::string& path, const Shape& shape, const Batch& batc
                     "channels of {}. Split it.",
                     path, describe_shape(shape), kMostItemValues / 1'000'000, kLongestSide));
   }
-  require_workable_size(path, {static_cast<int>(batch.width), static_cast<int>(batch.height)});
+  require_workable_size(path, batch.size());
   if (static_cast<double>(2 * sizeof(float) * batch.item_size()) > usable_memory_bytes())
     throw Error(fmt::format("{}: an item of its shape {} does not fit in memory. Split it.", path,
                             describe_shape(shape)));
 }
 
+// Lends out the room for items, and takes it back. New memory costs more than reading into it does.
+class ItemPool : public std::enable_shared_from_this<ItemPool> {
+ public:
+  explicit ItemPool(std::size_t item_size) : item_size_(item_size) { spares_.reserve(kMostSpares); }
+
+  std::shared_ptr<float> take() {
+    const std::scoped_lock lock(mutex_);
+    if (spares_.empty()) spares_.emplace_back(item_size_, false);
+    const auto room = std::make_shared<AlignedFloats>(std::move(spares_.back()));
+    spares_.pop_back();
+    return {room->data(), [room, weak = weak_from_this()](float* /*values*/) {
+              if (const auto pool = weak.lock()) pool->give_back(std::move(*room));
+            }};
+  }
+
+ private:
+  static constexpr std::size_t kMostSpares = 2;
+  static constexpr std::size_t kMostSpareValues = 1 << 27;
+
+  void give_back(AlignedFloats room) {
+    const std::scoped_lock lock(mutex_);
+    if (spares_.size() < std::min(kMostSpares, kMostSpareValues / item_size_))
+      spares_.push_back(std::move(room));
+  }
+
+  std::size_t item_size_;
+  std::mutex mutex_;
+  std::vector<AlignedFloats> spares_;
+};
+
 // As [channel, y, x].
-std::vector<float> read_item(const NpyFile& file, const Batch& batch, int index) {
-  std::vector<float> values(batch.item_size());
-  file.read(index * values.size(), values);
-  if (!batch.channels_last) return values;
-  std::vector<float> planar(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i)
-    planar[i % batch.channels * batch.height * batch.width + i / batch.channels] = values[i];
-  return planar;
+std::shared_ptr<const float> read_item(const NpyFile& file, const Batch& batch, int index, ItemPool& pool) {
+  const std::shared_ptr<float> item = pool.take();
+  const std::size_t first = index * batch.item_size();
+  if (!batch.channels_last || batch.channels == 1) {
+    file.read(first, {item.get(), batch.item_size()});
+    return item;
+  }
+  constexpr std::size_t kPixelsPerPiece = 1 << 13;
+  std::vector<float> piece(kPixelsPerPiece * batch.channels);
+  for (std::size_t done = 0; done < batch.area(); done += kPixelsPerPiece) {
+    const std::size_t count = std::min(kPixelsPerPiece, batch.area() - done);
+    file.read(first + done * batch.channels, std::span(piece).first(count * batch.channels));
+    for (std::size_t channel = 0; channel < batch.channels; ++channel) {
+      float* plane = item.get() + channel * batch.area() + done;
+      for (std::size_t i = 0; i < count; ++i) plane[i] = piece[i * batch.channels + channel];
+    }
+  }
+  return item;
 }
 
 // A tensor that is no picture is shown as its first channel, stretched from black to white.
-Image<Rgb> to_picture(std::span<const float> values, const Batch& batch) {
-  Image<Rgb> picture({static_cast<int>(batch.width), static_cast<int>(batch.height)});
-  const std::size_t area = picture.size().area();
-  const auto range =
-      batch.is_picture() ? std::ranges::minmax_result{0.0F, 255.0F} : std::ranges::minmax(values.first(area));
-  const float gain = range.max > range.min ? 255 / (range.max - range.min) : 0;
-  const std::size_t channel_step = batch.is_picture() && batch.channels > 1 ? area : 0;
-  for (std::size_t pixel = 0; pixel < area; ++pixel) {
-    const auto level = [&](std::size_t channel) {
-      return static_cast<std::uint8_t>(
-          portable::clamp_float((values[channel * channel_step + pixel] - range.min) * gain + 0.5F, 0, 255));
-    };
-    picture.view().data[pixel] = {level(0), level(1), level(2)};
-  }
-  return picture;
-}
-
-Frame to_frame(std::vector<float> values, const Batch& batch) {
-  Frame frame = rgb_frame(to_picture(values, batch));
-  const auto owner = std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<float>>>(
-      frame.owner, std::move(values));
-  frame.tensor = owner->second.data();
+Frame to_frame(const std::shared_ptr<const float>& item, const Batch& batch) {
+  const ValueRange range = batch.is_picture() ? ValueRange{0, 255} : value_range({item.get(), batch.area()});
+  const std::size_t channel_step = batch.is_picture() && batch.channels > 1 ? batch.area() : 0;
+  Frame frame = rgb_frame(float_picture(item.get(), channel_step, batch.size(), range));
+  frame.tensor = item.get();
   frame.tensor_channels = static_cast<int>(batch.channels);
-  frame.owner = owner;
+  frame.owner = std::make_shared<std::array<std::shared_ptr<const void>, 2>>(
+      std::array<std::shared_ptr<const void>, 2>{frame.owner, item});
   return frame;
 }
 
@@ -105,16 +134,18 @@ std::shared_ptr<const Clip> open_npy_clip(const std::string& path) {
   }
   require_room(path, file.shape(), *batch);
   std::vector<std::string> warnings;
-  const auto [least, most] = std::ranges::minmax(read_item(file, *batch, 0));
+  const auto pool = std::make_shared<ItemPool>(batch->item_size());
+  const auto [least, most] = value_range({read_item(file, *batch, 0, *pool).get(), batch->item_size()});
   if (batch->is_picture() && (least < -1 || most > 256 || (most > 0 && most <= 1))) {
     warnings.push_back(fmt::format(
         "{}: its first image runs from {:g} to {:g}, but images are read as 0 to 255.", path, least, most));
   }
-  const ClipInfo info{path,
-                      {static_cast<int>(batch->width), static_cast<int>(batch->height)},
-                      static_cast<int>(batch->items)};
+  const ClipInfo info{path, batch->size(), static_cast<int>(batch->items)};
   return std::make_shared<StillClip>(
-      info, [file, batch = *batch](int index) { return to_frame(read_item(file, batch, index), batch); },
+      info,
+      [file, pool, batch = *batch](int index) {
+        return to_frame(read_item(file, batch, index, *pool), batch);
+      },
       std::vector{path}, warnings);
 }
 

@@ -1,3 +1,7 @@
+#include <filesystem>
+#include <numeric>
+
+#include "core/base/simd.h"
 #include "core/formats/npy.h"
 #include "core/media/clip.h"
 #include "core/media/png_writer.h"
@@ -122,6 +126,48 @@ TEST_F(Stills, NpyBatchesOfAnyTypeOrderAndLayoutAreFrames) {
     EXPECT_TRUE(clip->warnings().empty());
   }
   EXPECT_EQ(pixel(*open_clip(save("images[1, 0]")), 0, 4, 2), (Rgb{106, 106, 106}));
+}
+
+TEST_F(Stills, NpyItemsKeepTheirValuesWhileOthersAreRead) {
+  // Longer than one piece of any way of reading, and no multiple of it.
+  constexpr int kItemValues = 3 * 101 * 89;
+  const std::string counting = "np.arange(4 * 3 * 101 * 89).reshape(4, 3, 101, 89)";
+  for (const char* form :
+       {".astype('f4')", ".astype('>f4')", ".astype('>i4', order='F')", ".astype('f4', order='F')",
+        ".transpose(0, 2, 3, 1).astype('f4', order='C')", ".transpose(0, 2, 3, 1).astype('f8', order='F')"}) {
+    auto clip = open_clip(save(counting + form));
+    std::vector<Frame> kept;
+    for (const int index : {3, 0, 2, 1}) {
+      clip->make_reader(1)->read(3 - index, {});
+      kept.push_back(clip->make_reader(1)->read(index, {}));
+    }
+    clip.reset();
+    for (const Frame& frame : kept) {
+      std::vector<float> expected(kItemValues);
+      std::iota(expected.begin(), expected.end(), static_cast<float>(frame.index * kItemValues));
+      EXPECT_TRUE(std::equal(expected.begin(), expected.end(), frame.tensor)) << form << frame.index;
+    }
+  }
+}
+
+TEST_F(Stills, NpyTensorsShowTheirFirstChannelStretchedAndNanAsBlack) {
+  const auto clip = open_clip(save("np.where(images == 0, np.nan, images - 9.0).reshape(1, 6, 5, 6)"));
+  for (const SimdLevel level : {SimdLevel::baseline, SimdLevel::sse4, SimdLevel::avx2, SimdLevel::avx512}) {
+    limit_simd_level(level);
+    EXPECT_EQ(pixel(*clip, 0, 0, 0), Rgb());
+    EXPECT_EQ(pixel(*clip, 0, 1, 0), Rgb());
+    EXPECT_EQ(pixel(*clip, 0, 2, 1), (Rgb{64, 64, 64}));
+    EXPECT_EQ(pixel(*clip, 0, 5, 4), (Rgb{255, 255, 255}));
+  }
+}
+
+TEST_F(Stills, NpyThatIsCutShortWhileOpenIsNamed) {
+  const std::string path = save("images.astype('f4')");
+  const auto clip = open_clip(path);
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 8);
+  for (const int index : {0, 1})
+    EXPECT_TRUE(
+        test::fails_with([&] { clip->make_reader(1)->read(index, {}); }, {"array.npy", "has changed"}));
 }
 
 TEST_F(Stills, NpyTroubleIsNamed) {

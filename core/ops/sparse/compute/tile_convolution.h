@@ -1,7 +1,6 @@
 #pragma once
 
-#include <memory>
-
+#include "core/base/aligned_floats.h"
 #include "core/ops/sparse/compute/block_grid.h"
 #include "core/ops/sparse/compute/network.h"
 
@@ -14,23 +13,6 @@ namespace phaselens {
 
 inline constexpr int kLineFloats = 16;  // in a cache line, and in the widest vector
 inline constexpr int kPackedChannels = 8;
-
-// Floats that start as zeros, aligned for any vector.
-class AlignedFloats {
- public:
-  AlignedFloats() = default;
-  // Unless `is_paged_in`, the system hands over each page when it is first written.
-  AlignedFloats(std::size_t count, bool is_paged_in);
-
-  float* data() const { return floats_.get(); }
-
- private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(float* floats) const;
-  };
-  std::unique_ptr<float, Unmap> floats_;
-};
 
 // A layer with its weights in the order that the vector loop reads them.
 struct PackedLayer {
