@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/band_shares.h"
+
 namespace phaselens {
 namespace {
 
@@ -44,7 +46,7 @@ class FusedLayers final : public CpuLayers {
  public:
   FusedLayers(const SparseJob& job, ThreadPool& pool, Recorder& recorder)
       : job_(job),
-        pool_(pool),
+        shares_(pool),
         recorder_(recorder),
         layers_(job.stack.layers.begin(), job.stack.layers.end()),
         margin_(job.stack.margin()),
@@ -64,16 +66,9 @@ class FusedLayers final : public CpuLayers {
            const Planar<float>& output) override {
     const ScopedSpan span(recorder_, job_.is_dense() ? kDense : kFused);
     if (!job_.is_dense()) join_blocks(blocks);
-    const int count = static_cast<int>(tiles_.size());
-    std::atomic<int> taken = 0;
-    pool_.for_ranges(std::min(pool_.threads(), count), 1, [&](int bench, int /*end*/) {
-      for (int tile = taken++; tile < count;) {
-        // Near the end, a tile taken early would keep another thread idle.
-        const bool looks_ahead = taken + pool_.threads() <= count;
-        const int next = looks_ahead ? taken++ : count;
-        run_tile(input, tiles_[tile], next < count ? &tiles_[next] : nullptr, output, benches_[bench]);
-        tile = looks_ahead ? next : taken++;
-      }
+    shares_.for_bands(static_cast<int>(tiles_.size()), 1, [&](int thread, int begin, int end) {
+      for (int tile = begin; tile < end; ++tile)
+        run_tile(input, tiles_[tile], tile + 1 < end ? &tiles_[tile + 1] : nullptr, output, benches_[thread]);
     });
   }
 
@@ -98,7 +93,7 @@ class FusedLayers final : public CpuLayers {
     tiles_.clear();
     const BlockGrid& grid = job_.grids.front();
     // Every thread should get several runs.
-    const std::size_t longest = pool_.threads() > 1 ? blocks.size() / (4 * pool_.threads()) : blocks.size();
+    const std::size_t longest = benches_.size() > 1 ? blocks.size() / (4 * benches_.size()) : blocks.size();
     for (std::size_t first = 0, last = 0; first < blocks.size(); first = ++last) {
       while (last + 1 < std::min(blocks.size(), first + longest) && blocks[last + 1] == blocks[last] + 1 &&
              blocks[last + 1] % grid.columns != 0)
@@ -124,7 +119,7 @@ class FusedLayers final : public CpuLayers {
   }
 
   const SparseJob& job_;
-  ThreadPool& pool_;
+  BandShares shares_;
   Recorder& recorder_;
   std::vector<PackedLayer> layers_;
   int margin_;
@@ -139,7 +134,7 @@ class StepwiseLayers final : public CpuLayers {
   StepwiseLayers(const SparseJob& job, ThreadPool& pool, Recorder& recorder)
       : job_(job),
         grid_(job.grids.front()),
-        pool_(pool),
+        shares_(pool),
         recorder_(recorder),
         layers_(job.stack.layers.begin(), job.stack.layers.end()),
         plane_(tile_plane(grid_.side, grid_.side)),
@@ -152,8 +147,7 @@ class StepwiseLayers final : public CpuLayers {
            const Planar<float>& output) override {
     const auto for_slots = [&](const Activity& activity, const auto& body) {
       const ScopedSpan span(recorder_, activity);
-      const int count = static_cast<int>(blocks.size());
-      pool_.for_ranges(count, count / (8 * pool_.threads()) + 1, [&](int begin, int end) {
+      shares_.for_bands(static_cast<int>(blocks.size()), 1, [&](int /*thread*/, int begin, int end) {
         for (int slot = begin; slot < end; ++slot) body(slot, tiles_[slot]);
       });
     };
@@ -177,7 +171,7 @@ class StepwiseLayers final : public CpuLayers {
  private:
   const SparseJob& job_;
   BlockGrid grid_;
-  ThreadPool& pool_;
+  BandShares shares_;
   Recorder& recorder_;
   std::vector<PackedLayer> layers_;
   std::ptrdiff_t plane_;

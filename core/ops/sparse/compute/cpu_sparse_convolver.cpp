@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/base/band_shares.h"
 #include "core/ops/preprocess/compute/pixel_rows.h"
 #include "core/ops/preprocess/compute/preprocess_settings.h"
 #include "core/ops/sparse/compute/cpu_layers.h"
@@ -39,6 +40,7 @@ class CpuSparseConvolver final : public SparseConvolver {
   CpuSparseConvolver(const SparseJob& job, ThreadPool& pool, Recorder& recorder)
       : job_(job),
         pool_(pool),
+        shares_(pool),
         recorder_(recorder),
         reducer_(job.size, job.grids, pool),
         layers_(make_cpu_layers(job_, pool, recorder)),
@@ -67,9 +69,8 @@ class CpuSparseConvolver final : public SparseConvolver {
     }
     const ScopedSpan span(recorder_, kToTensor);
     const Planar<float> tensor{converted_.data(), job_.size, 3};
-    const int grain = divide_up(job_.size.height, pool_.threads());
-    pool_.for_ranges(job_.size.height, grain, [&](int begin, int end) {
-      float* mine = &rows_[Size{pitch, begin / grain * 3}.area()];
+    shares_.for_bands(job_.size.height, 1, [&](int thread, int begin, int end) {
+      float* mine = &rows_[Size{pitch, 3 * thread}.area()];
       const FloatRows rows{mine, mine + pitch, mine + 2 * pitch};
       for (int y = begin; y < end; ++y) {
         convert_row(frame, y, rows);
@@ -126,19 +127,24 @@ class CpuSparseConvolver final : public SparseConvolver {
     }
     std::ranges::copy(is_active, was_active_.begin());
     if (runs_.empty()) return;
-    pool_.for_ranges(output_.channels, 1, [&](int channel, int /*end*/) {
-      for (const PixelRect& run : runs_) {
-        for (int y = run.top; y < run.bottom; ++y) {
-          float* row = output_.at(channel, run.left, y);
-          job_.stack.adds_input ? std::copy_n(input_.at(channel, run.left, y), run.width(), row)
-                                : std::fill_n(row, run.width(), 0.0F);
-        }
-      }
+    shares_.for_bands(static_cast<int>(runs_.size()), 1, [&](int /*thread*/, int begin, int end) {
+      for (const PixelRect& run : std::span(runs_).subspan(begin, end - begin)) fill_run(run);
     });
+  }
+
+  void fill_run(const PixelRect& run) const {
+    for (int channel = 0; channel < output_.channels; ++channel) {
+      for (int y = run.top; y < run.bottom; ++y) {
+        float* row = output_.at(channel, run.left, y);
+        job_.stack.adds_input ? std::copy_n(input_.at(channel, run.left, y), run.width(), row)
+                              : std::fill_n(row, run.width(), 0.0F);
+      }
+    }
   }
 
   const SparseJob job_;
   ThreadPool& pool_;
+  BandShares shares_;
   Recorder& recorder_;
   std::optional<MotionFinder> motion_;
   MaskReducer reducer_;
