@@ -13,8 +13,6 @@ enum {
   // Levels of the pyramid up to this area are not worth a launch each.
   kSmallLevelArea = 4096,
 
-  // The channels of PlaneSums that are in use. Each is a plane of its own.
-  kSumPlanes = 6,
   // The pixels that a thread holds in registers while sums are spread along rows, and along columns.
   kRowRun = 8,
   kColumnRun = 68,

@@ -80,8 +80,8 @@ DEVICE_FN void set_sums(Run* runs, int i, PlaneSums sums) {
 }
 
 DEVICE_FN PlaneSums sums_at(const Run* runs, int i) {
-  const PlaneSums sums = {runs[0].at[i], runs[1].at[i], runs[2].at[i], runs[3].at[i],
-                          runs[4].at[i], runs[5].at[i], 0.0f,          0.0f};
+  const PlaneSums sums = {runs[0].at[i], runs[1].at[i], runs[2].at[i],
+                          runs[3].at[i], runs[4].at[i], runs[5].at[i]};
   return sums;
 }
 

@@ -2,10 +2,11 @@
 
 #include "core/media/depth_file.h"
 #include "core/media/frame_index.h"
+#include "core/media/png_writer.h"
 #include "core/ops/depth/compute/depth_settings.h"
 #include "core/sample/depth_scene.h"
 #include "tests/bench/bench.h"
-#include "tests/support/files.h"
+#include "tests/support/process.h"
 
 namespace phaselens::bench {
 namespace {
@@ -40,11 +41,34 @@ void depth_completion() {
               milliseconds, "yardstick", times[2], fmt::format("{:.3f} yardsticks", milliseconds / times[2]),
               target);
   };
-  print("fast", times[0], "at most 0.07");
-  print("guided", times[1], "at most 1");
+  print("fast", times[0], "at most 0.028");
+  print("guided", times[1], "at most 0.5");
 }
 
 const Benchmark kDepth("depth completion", depth_completion);
+
+// Of the whole process, which reads a picture and its depth and writes the result.
+std::string peak_memory(Size size, int sample_step) {
+  const test::TempFolder folder;
+  test::ffmpeg(
+      fmt::format("-f lavfi -i testsrc2=s={}x{} -frames:v 1 -pix_fmt rgb24 {{}}", size.width, size.height),
+      {folder / "picture.png"});
+  Image<std::uint16_t> stored(size);
+  for (int y = 0; y < size.height; y += sample_step) {
+    for (int x = 0; x < size.width; x += sample_step) stored.view().at(x, y) = 500 + x / 2 + y;
+  }
+  const double bytes = test::peak_bytes(
+      {"/bin/sh", "-c", R"(ulimit -v 5859375; exec "$@")", "sh", test::built_program("phaselens"), "depth",
+       "--image", folder / "picture.png", "--sparse", folder.write("sparse.png", encode_png(stored.view())),
+       "--device", "cpu", "--out", folder / "dense.png"});
+  return fmt::format("{:.0f} MB", bytes / 1e6);
+}
+
+const Benchmark kMemory("depth memory, guided, in 6 GB of address space", [] {
+  print_note("peak for a 4K frame, a scan", peak_memory({3840, 2160}, 5) + " (target 600 MB)");
+  print_note("the same, a dense map", peak_memory({3840, 2160}, 1) + " (target 600 MB)");
+  print_note("peak for an 8K frame, a scan", peak_memory({7680, 4320}, 10));
+});
 
 }  // namespace
 }  // namespace phaselens::bench

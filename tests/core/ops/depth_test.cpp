@@ -166,6 +166,26 @@ TEST(DepthOnCpu, ThreadsChangeNothingAndVectorWidthsHardlyAnything) {
   }
 }
 
+TEST(DepthOnCpu, AFrameOwesNothingToThoseBeforeItOrToHowItsRowsAreShared) {
+  ThreadPool pool(3);
+  ThreadPool alone(1);
+  Recorder recorder;
+  for (const DepthJob& job : {kFast, guided()}) {
+    const auto reused = make_cpu_depth_completer(job, pool, recorder);
+    for (const auto& [size, step] :
+         {std::pair{Size{90, 61}, 3}, {{90, 61}, 7}, {{33, 70}, 1}, {{48, 8}, 2}, {{130, 75}, 4}}) {
+      const DepthScene scene(size);
+      const Map sparse = scene.scan(step, step);
+      const auto fresh = make_cpu_depth_completer(job, alone, recorder);
+      for (DepthCompleter* completer : {reused.get(), fresh.get()}) completer->launch(scene.frame, sparse);
+      for (const auto map : {&DenseDepth::metres, &DenseDepth::confidence}) {
+        const float* expected = (fresh->result().*map).data;
+        EXPECT_TRUE(std::equal(expected, expected + size.area(), (reused->result().*map).data)) << step;
+      }
+    }
+  }
+}
+
 TEST(DepthOnDevice, LaterFramesAllocateNothingAndUnreadResultsStayThere) {
   test::DeviceWatch watch;
   const DepthScene scene({40, 30});

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <utility>
 
+#include "core/base/band_shares.h"
 #include "core/ops/depth/compute/depth_completer.h"
 #include "core/ops/depth/compute/depth_passes.h"
 #include "core/ops/depth/depth.h"
@@ -11,130 +13,144 @@ const Activity kAllocate{Phase::setup, "depth", "allocate"};
 const Activity kClose{Phase::kernel, "depth", "depth_close"};
 const Activity kFillHoles{Phase::kernel, "depth", "depth_fill_holes"};
 const Activity kBlur{Phase::kernel, "depth", "depth_blur"};
-const Activity kSurvey{Phase::kernel, "depth", "depth_survey"};
 const Activity kPrepare{Phase::kernel, "depth", "depth_prepare"};
-const Activity kPickCells{Phase::kernel, "depth", "depth_pick_cells"};
-const Activity kFitPlanes{Phase::kernel, "depth", "depth_fit_planes"};
-const Activity kLink{Phase::kernel, "depth", "depth_link"};
-const Activity kSpread{Phase::kernel, "depth", "depth_spread"};
-const Activity kResolve{Phase::kernel, "depth", "depth_resolve"};
+const Activity kFirstRows{Phase::kernel, "depth", "depth_fit_and_spread_rows"};
+const Activity kColumns{Phase::kernel, "depth", "depth_spread_columns"};
+const Activity kLastRows{Phase::kernel, "depth", "depth_spread_last_rows"};
 const Activity kPropagate{Phase::kernel, "depth", "depth_propagate"};
+
+constexpr int kBandUnit = 1 << kFineLevels;
+static_assert(kBandUnit % kSweptRows == 0 && kBandUnit % kCountedSide == 0);
 
 class CpuDepthCompleter final : public DepthCompleter {
  public:
   CpuDepthCompleter(const DepthJob& job, ThreadPool& pool, Recorder& recorder)
-      : job_(job),
-        pool_(pool),
-        recorder_(recorder),
-        most_bands_(pool.threads() == 1 ? 1 : 3 * pool.threads()) {}
+      : job_(job), shares_(pool), recorder_(recorder), scratches_(pool.threads()) {}
 
   void launch(const Frame& frame, SparseDepth measured) override {
     const Image<float>& sparse = measured.metres;
     if (sparse.size() != size_) resize(sparse.size());
     work_.frame = &frame;
     work_.sparse = sparse.pixels().data();
-    if (job_.method == DepthMethod::fast) {
-      run(kClose, size_.height, fill_.close);
-      fill_holes(1);
-      run(kBlur, size_.height, fill_.blur);
-    } else {
-      fit_planes(sparse);
-      spread_planes();
-    }
+    job_.method == DepthMethod::fast ? run_fast() : run_guided(sparse);
   }
 
-  HandedDepth hand_on(Handoff /*handoff*/) override { return {work_.depth.data()}; }
+  HandedDepth hand_on(Handoff /*handoff*/) override { return {work_.depth.data}; }
 
-  DenseDepth result() const override {
-    const auto stride = static_cast<std::ptrdiff_t>(size_.width * sizeof(float));
-    return {{work_.depth.data(), size_.width, size_.height, stride},
-            {work_.confidence.data(), size_.width, size_.height, stride}};
-  }
+  DenseDepth result() const override { return {work_.depth, work_.confidence}; }
 
  private:
   void resize(Size size) {
     const ScopedSpan span(recorder_, kAllocate);
+    size_ = {};
+    work_.lay_out(size, job_);
+    for (DepthScratch& scratch : scratches_) scratch.lay_out(size, job_.method);
     size_ = size;
-    levels_ = fill_levels(size);
-    work_.plan.width = size.width;
-    work_.plan.height = size.height;
-    scratch_stride_ = (divide_up(size.width, Band::kMargin) + 2) * Band::kMargin;
-    scratch_.resize(most_bands_ * Band::kScratchRows * scratch_stride_);
-    work_.inverse.resize(pyramid_size(size));
-    work_.gaps.resize(pyramid_size(size));
-    work_.depth.resize(size.area());
-    if (job_.reads_confidence) work_.confidence.resize(size.area());
-    if (job_.method == DepthMethod::fast) return;
-    for (auto* plane : {&work_.confidence, &work_.anchors, &work_.doubt, &work_.freedom, &work_.next_depth})
-      plane->resize(size.area());
-    work_.guide.resize(size.area());
-    work_.cells.resize(size.area());
-    work_.sums.resize(size.area());
-    work_.links.resize(size.area() * 2 * portable::kSpreadRounds);
   }
 
-  // There are more bands than threads because samples, and so the work, are uneven.
-  template <class Pass, class... Arguments>
-  void in_bands(int rows, Pass pass, Arguments... arguments) {
-    constexpr int kFewestRows = 32;
-    const int grain = std::max(kFewestRows, divide_up(rows, most_bands_));
-    pool_.for_ranges(rows, grain, [&](int begin, int end) {
-      float* scratch = &scratch_[begin / grain * Band::kScratchRows * scratch_stride_];
-      pass(work_, {begin, end, scratch, scratch_stride_}, arguments...);
+  template <class Pass>
+  void in_bands(int count, int unit, const Pass& pass) {
+    for (DepthScratch& scratch : scratches_) scratch.last_band_end = -1;
+    shares_.for_bands(count, unit, [&](int thread, int begin, int end) {
+      DepthScratch& scratch = scratches_[thread];
+      pass(Band{begin, end, &scratch, std::exchange(scratch.last_band_end, end) == begin});
     });
   }
 
-  template <class Pass, class... Arguments>
-  void run(const Activity& activity, int rows, Pass pass, Arguments... arguments) {
-    const ScopedSpan span(recorder_, activity);
-    in_bands(rows, pass, arguments...);
+  // Takes `step` rows at a time through the pass.
+  template <class Pass>
+  static void in_steps(const Band& band, int step, const Pass& pass) {
+    for (int y = band.begin; y < band.end; y += step)
+      pass(Band{y, std::min(y + step, band.end), band.scratch});
   }
 
-  void fill_holes(int finest_level) {
+  void shrink_in_band(Band band) {
+    for (int level = 0; level < work_.first_coarse_level(); ++level) {
+      fill_.shrink(work_, band, level);
+      band = {band.begin / 2, divide_up(band.end, 2), band.scratch};
+    }
+  }
+
+  // The coarse levels, which are done sooner than they are shared out.
+  void fill_holes() {
     const ScopedSpan span(recorder_, kFillHoles);
-    const int top = static_cast<int>(levels_.size()) - 1;
-    for (int i = 0; i < top; ++i) in_bands(levels_[i + 1].height, fill_.shrink, levels_[i]);
-    for (int i = top - 1; i >= finest_level; --i) in_bands(levels_[i].height, fill_.grow, levels_[i]);
+    const int top = static_cast<int>(work_.levels.size()) - 1;
+    const auto all_rows = [&](int level) { return Band{0, work_.levels[level].height, scratches_.data()}; };
+    for (int level = work_.first_coarse_level(); level < top; ++level)
+      fill_.shrink(work_, all_rows(level), level);
+    work_.gaps[top].at(0, 0) = static_cast<float>(work_.levels[top].side);
+    for (int level = top - 1; level >= work_.first_coarse_level(); --level)
+      fill_.grow(work_, all_rows(level), level);
   }
 
-  void fit_planes(const Image<float>& sparse) {
-    {
-      const ScopedSpan span(recorder_, kSurvey);
-      work_.plan = plan_completion(sparse, job_.edge_weight);
-    }
-    run(kPrepare, size_.height, planes_.prepare);
-    run(kPickCells, work_.plan.cells_down, planes_.pick_cells);
-    fill_holes(0);
-    run(kFitPlanes, size_.height, planes_.fit_planes);
+  template <class Pass>
+  void over_rows(const Activity& activity, const Pass& pass) {
+    const ScopedSpan span(recorder_, activity);
+    in_bands(size_.height, kBandUnit, pass);
   }
 
-  void spread_planes() {
-    run(kLink, size_.height, spread_.link);
+  void run_fast() {
+    over_rows(kClose, [&](const Band& band) {
+      fill_.close(work_, band);
+      shrink_in_band(band);
+    });
+    fill_holes();
+    over_rows(kBlur, [&](const Band& band) { fill_.blur(work_, band); });
+  }
+
+  void prepare(const Image<float>& sparse) {
+    const ScopedSpan span(recorder_, kPrepare);
+    in_bands(size_.height, kBandUnit, [&](const Band& band) {
+      planes_.make_guide(work_, band);
+      in_steps(band, kBandUnit, [&](const Band& rows) {
+        count_samples(sparse.view(), rows.begin, rows.end, work_.sample_counts.view());
+        shrink_in_band(rows);
+      });
+    });
+    const auto spacing = static_cast<float>(measure_spacing(work_.sample_counts, size_));
+    work_.plan = plan_completion(size_, spacing, job_.edge_weight);
+    for (DepthScratch& scratch : scratches_) scratch.cells().held_rows.fill(-1);
+  }
+
+  // The sums are too large for the cache, so each pass does all that it can with the rows it has there.
+  void run_guided(const Image<float>& sparse) {
+    const int steps = job_.propagation_steps;
+    prepare(sparse);
+    fill_holes();
+    over_rows(kFirstRows, [&](const Band& band) {
+      in_steps(band, kSweptRows, [&](const Band& rows) {
+        fill_.start_sums(work_, rows);
+        planes_.fit_planes(work_, rows);
+        spread_.spread_across(work_, rows, 0);
+      });
+    });
     {
-      const ScopedSpan span(recorder_, kSpread);
-      in_bands(size_.height, spread_.spread_across, 0);
-      in_bands(size_.width, spread_.spread_down);
-      in_bands(size_.height, spread_.spread_across, 1);
+      const ScopedSpan span(recorder_, kColumns);
+      in_bands(size_.width, kStripColumns, [&](const Band& band) {
+        in_steps(band, kStripColumns, [&](const Band& strip) { spread_.spread_down(work_, strip); });
+      });
     }
-    run(kResolve, size_.height, spread_.resolve);
-    for (int step = 0; step < job_.propagation_steps; ++step) {
-      run(kPropagate, size_.height, spread_.propagate, dilation_for(step, work_.plan));
-      work_.depth.swap(work_.next_depth);
-    }
+    over_rows(kLastRows, [&](const Band& band) {
+      in_steps(band, kSweptRows, [&](const Band& rows) {
+        spread_.spread_across(work_, rows, 1);
+        refine_.resolve(work_, rows, steps == 0);
+      });
+    });
+    for (int step = 0; step < steps; ++step)
+      over_rows(kPropagate,
+                [&](const Band& band) { refine_.propagate(work_, band, step, step + 1 == steps); });
   }
 
   DepthJob job_;
-  ThreadPool& pool_;
+  BandShares shares_;
   Recorder& recorder_;
-  int most_bands_;
   FillPasses fill_ = fill_passes();
   PlanePasses planes_ = plane_passes();
   SpreadPasses spread_ = spread_passes();
+  RefinePasses refine_ = refine_passes();
   Size size_;
-  std::vector<FillLevel> levels_;
   DepthWork work_;
-  std::vector<float> scratch_;
-  std::ptrdiff_t scratch_stride_ = 0;
+  std::vector<DepthScratch> scratches_;
 };
 
 }  // namespace

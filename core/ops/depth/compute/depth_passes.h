@@ -1,84 +1,59 @@
 #pragma once
 
-#include "core/base/frame.h"
-#include "core/ops/depth/compute/depth_plan.h"
+#include "core/ops/depth/compute/depth_work.h"
 
 // The CPU's passes over a frame. Each takes a band of rows, and bands can run side by side.
 
 namespace phaselens {
 
-// The buffers that passes hand on. All are tightly packed.
-struct DepthWork {
-  DepthPlan plan{};
-  const Frame* frame = nullptr;
-  const float* sparse = nullptr;
-  // Pyramids.
-  std::vector<float> inverse;
-  std::vector<float> gaps;
-  std::vector<float> depth;
-  std::vector<float> confidence;  // may be empty for the fast method
-
-  // The rest is for the guided method.
-  std::vector<unsigned> guide;
-  std::vector<portable::DepthSample> cells;
-  std::vector<portable::PlaneSums> sums;
-  std::vector<float> anchors;
-  std::vector<float> links;  // each to the pixel before, if there is one
-  std::vector<float> doubt;
-  std::vector<float> freedom;
-  std::vector<float> next_depth;
-
-  std::ptrdiff_t row_start(int y) const { return std::ptrdiff_t{y} * plan.width; }
-  float* link_row(int round, int is_vertical, int y) {
-    return links.data() + row_start(portable::link_plane(round, is_vertical) * plan.height + y);
-  }
-};
-
-// Rows `begin` up to `end`, and scratch rows that may be overstepped by kMargin on both sides.
+// Rows `begin` up to `end`, and the memory of the thread that has them.
 struct Band {
-  static constexpr int kScratchRows = 10;
-  static constexpr int kMargin = 16;
-
   int begin = 0;
   int end = 0;
-  float* scratch = nullptr;
-  std::ptrdiff_t scratch_stride = 0;
+  DepthScratch* scratch = nullptr;
+  // The thread's last band in this pass ended here, so the rows that it left in scratch still serve.
+  bool is_continued = false;
 
-  float* row(int index) const { return scratch + index * scratch_stride + kMargin; }
+  float* row(int index) const { return scratch->row(index); }
 };
 
 struct FillPasses {
   // From the samples to the pyramid's first level.
   void (*close)(DepthWork&, const Band&);
-  // Over the rows of the level above `fine`.
-  void (*shrink)(DepthWork&, const Band&, FillLevel fine);
-  // Fills the holes of `fine` from the level above.
-  void (*grow)(DepthWork&, const Band&, FillLevel fine);
-  // Fills the first level on the way, and gives depth.
+  // From a level's rows to those of the level above. Without a first level, it takes the samples as that.
+  void (*shrink)(DepthWork&, const Band&, int level);
+  // Fills the holes of one of the coarse levels from the level above.
+  void (*grow)(DepthWork&, const Band&, int level);
+  // Fills the fine levels on the way, and gives depth.
   void (*blur)(DepthWork&, const Band&);
+  // Gives the first level's gaps, and the sums of pixels that have no sample.
+  void (*start_sums)(DepthWork&, const Band&);
 };
 
 struct PlanePasses {
-  // Also starts the pyramid.
-  void (*prepare)(DepthWork&, const Band&);
-  // Over rows of cells.
-  void (*pick_cells)(DepthWork&, const Band&);
+  void (*make_guide)(DepthWork&, const Band&);
+  // Gives the samples' sums, and the anchors. The scratch's cells must be of this frame, or forgotten.
   void (*fit_planes)(DepthWork&, const Band&);
 };
 
 struct SpreadPasses {
-  void (*link)(DepthWork&, const Band&);
+  // Over one sweep's rows.
   void (*spread_across)(DepthWork&, const Band&, int round);
-  // Both rounds, over a band of columns.
+  // Both rounds, over one strip of columns.
   void (*spread_down)(DepthWork&, const Band&);
-  void (*resolve)(DepthWork&, const Band&);
-  // From depth to next_depth.
-  void (*propagate)(DepthWork&, const Band&, int dilation);
+};
+
+struct RefinePasses {
+  // From the sums to the first estimate. With `is_last`, as in `propagate`, that is the depth.
+  void (*resolve)(DepthWork&, const Band&, bool is_last);
+  // From this step's estimate to the next.
+  void (*propagate)(DepthWork&, const Band&, int step, bool is_last);
 };
 
 // Each for this processor.
 FillPasses fill_passes();
 PlanePasses plane_passes();
 SpreadPasses spread_passes();
+RefinePasses refine_passes();
 
 }  // namespace phaselens

@@ -1,12 +1,12 @@
 #include "core/ops/depth/compute/depth_plan.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace phaselens {
 namespace {
 
-constexpr int kFirstBlockSide = 8;
 // Blocks with fewer would be missed by chance too often to show which areas are covered.
 constexpr double kSamplesPerBlock = 8;
 constexpr float kDenseSpacing = 1.5F;
@@ -14,21 +14,6 @@ constexpr float kScannedSpacing = 10;
 // In a large picture, a scan's spacing is greater in proportion.
 constexpr float kScannedSamplesAcross = 100;
 constexpr int kLargestCell = 128;
-
-Image<int> count_in_blocks(ImageView<const float> sparse) {
-  Image<int> blocks({divide_up(sparse.width, kFirstBlockSide), divide_up(sparse.height, kFirstBlockSide)});
-  std::vector<int> columns(sparse.width);
-  for (int top = 0; top < sparse.height; top += kFirstBlockSide) {
-    std::ranges::fill(columns, 0);
-    for (int y = top; y < std::min(top + kFirstBlockSide, sparse.height); ++y) {
-      const float* row = sparse.row(y);
-      for (std::size_t x = 0; x < columns.size(); ++x) columns[x] += row[x] > 0 ? 1 : 0;
-    }
-    int* counts = blocks.view().row(top / kFirstBlockSide);
-    for (std::size_t x = 0; x < columns.size(); ++x) counts[x / kFirstBlockSide] += columns[x];
-  }
-  return blocks;
-}
 
 Image<int> merge_blocks(ImageView<const int> blocks) {
   Image<int> merged({divide_up(blocks.width, 2), divide_up(blocks.height, 2)});
@@ -40,15 +25,44 @@ Image<int> merge_blocks(ImageView<const int> blocks) {
 
 }  // namespace
 
-double measure_spacing(const Image<float>& sparse) {
-  Image<int> blocks = count_in_blocks(sparse.view());
-  const double samples = std::max(1, std::reduce(blocks.pixels().begin(), blocks.pixels().end()));
-  for (int side = kFirstBlockSide; blocks.size().area() > 1; side *= 2) {
-    const double covered = std::ranges::count_if(blocks.pixels(), [](int count) { return count > 0; });
-    if (covered > 0 && samples >= kSamplesPerBlock * covered) return side * std::sqrt(covered / samples);
-    blocks = merge_blocks(blocks.view());
+Image<int> make_sample_counts(Size picture) {
+  return Image<int>({divide_up(picture.width, kCountedSide), divide_up(picture.height, kCountedSide)});
+}
+
+void count_samples(ImageView<const float> sparse, int begin, int end, ImageView<int> counts) {
+  constexpr int kStretch = 32 * kCountedSide;
+  for (int top = begin; top < end; top += kCountedSide) {
+    for (int left = 0; left < sparse.width; left += kStretch) {
+      const int width = std::min(kStretch, sparse.width - left);
+      std::array<int, kStretch> columns{};
+      for (int y = top; y < std::min(top + kCountedSide, end); ++y) {
+        const float* row = sparse.row(y) + left;
+        for (int x = 0; x < width; ++x) columns[x] += row[x] > 0 ? 1 : 0;
+      }
+      int* count = &counts.at(left / kCountedSide, top / kCountedSide);
+      for (int x = 0; x < width; x += kCountedSide)
+        *count++ = std::reduce(columns.data() + x, columns.data() + x + kCountedSide);
+    }
   }
-  return std::sqrt(static_cast<double>(sparse.size().area()) / samples);
+}
+
+double measure_spacing(const Image<int>& counts, Size picture) {
+  const double samples = std::max(1, std::reduce(counts.pixels().begin(), counts.pixels().end()));
+  Image<int> merged;
+  const Image<int>* blocks = &counts;
+  for (int side = kCountedSide; blocks->size().area() > 1; side *= 2) {
+    const double covered = std::ranges::count_if(blocks->pixels(), [](int count) { return count > 0; });
+    if (covered > 0 && samples >= kSamplesPerBlock * covered) return side * std::sqrt(covered / samples);
+    merged = merge_blocks(blocks->view());
+    blocks = &merged;
+  }
+  return std::sqrt(static_cast<double>(picture.area()) / samples);
+}
+
+double measure_spacing(const Image<float>& sparse) {
+  Image<int> counts = make_sample_counts(sparse.size());
+  count_samples(sparse.view(), 0, sparse.size().height, counts.view());
+  return measure_spacing(counts, sparse.size());
 }
 
 DepthPlan plan_completion(Size picture, float spacing, float edge_weight) {

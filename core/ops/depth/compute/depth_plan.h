@@ -10,7 +10,14 @@ namespace phaselens {
 using portable::DepthPlan;
 using portable::FillLevel;
 
+// Samples are counted in square blocks.
+inline constexpr int kCountedSide = 8;
+Image<int> make_sample_counts(Size picture);
+// For the blocks of rows `begin` up to `end`, which start where a block does.
+void count_samples(ImageView<const float> sparse, int begin, int end, ImageView<int> counts);
+
 // How far apart the samples lie, in pixels, leaving out areas that have none, such as the sky.
+double measure_spacing(const Image<int>& counts, Size picture);
 double measure_spacing(const Image<float>& sparse);
 
 DepthPlan plan_completion(Size picture, float spacing, float edge_weight);

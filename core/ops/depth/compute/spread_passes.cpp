@@ -1,6 +1,7 @@
 #include "core/ops/depth/compute/plain_loops.h"
 // The rules must come after it.
 #include <algorithm>
+#include <array>
 
 #include "core/base/simd.h"
 #include "core/ops/depth/compute/depth_passes.h"
@@ -18,137 +19,183 @@ using namespace portable;
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Channels = hn::CappedTag<float, kSumChannels>;
+// Lets some of a neighbour's sums into a pixel's.
+template <class Vector>
+HWY_INLINE Vector let_in(Vector own, Vector neighbour, Vector link) {
+  return hn::MulAdd(link, neighbour, hn::NegMulAdd(link, own, own));
+}
 
-void link_row(const unsigned* colors, const unsigned* others, const float* gaps, int count,
-              const DepthPlan plan, int is_vertical, float* HWY_RESTRICT first, float* HWY_RESTRICT second) {
+// Of each pixel to the one on its left. Nothing passes the row's ends.
+void link_across(const DepthWork& work, int y, int round, float* HWY_RESTRICT links) {
+  const DepthPlan plan = work.plan;
+  const unsigned* colors = work.guide.row(y);
+  const float* gaps = work.gaps[0].row(y);
+  const int padded_width = work.padded_width();
+  for (int x = 0; x < padded_width; ++x) {
+    const float spacing = local_spacing(gaps[x], plan);
+    const float edge = edge_cost(color_contrast(colors[x], colors[x - 1]), spacing, plan);
+    links[x] = link_strength(distance_cost(spacing), edge, round, 0);
+  }
+  links[0] = 0;
+  std::fill(links + plan.width, links + padded_width + 1, 0.0F);
+}
+
+#if HWY_TARGET == HWY_SCALAR
+
+void spread_across(DepthWork& work, const Band& band, int round) {
+  float* links = band.row(0);
+  const auto sweep = [](float& own, float neighbour, float link) {
+    own = link * neighbour + (own - link * own);
+  };
+  for (int y = band.begin; y < band.end; ++y) {
+    link_across(work, y, round, links);
+    for (int x = 1; x < work.plan.width; ++x) {
+      for (const ImageView<float>& sums : work.sums) sweep(sums.at(x, y), sums.at(x - 1, y), links[x]);
+    }
+    for (int x = work.plan.width - 1; x > 0; --x) {
+      for (const ImageView<float>& sums : work.sums) sweep(sums.at(x - 1, y), sums.at(x, y), links[x]);
+    }
+  }
+}
+
+#else
+
+// Each pixel waits for the one before it, so a vector holds a column of the sweep's rows.
+using Column = hn::FixedTag<float, kSweptRows>;
+using ColumnVector = hn::Vec<Column>;
+
+HWY_INLINE void transpose(ColumnVector& a, ColumnVector& b, ColumnVector& c, ColumnVector& d) {
+  const Column tag;
+  const hn::Repartition<std::uint64_t, Column> pairs;
+  const auto ab_left = hn::BitCast(pairs, hn::InterleaveLower(tag, a, b));
+  const auto ab_right = hn::BitCast(pairs, hn::InterleaveUpper(tag, a, b));
+  const auto cd_left = hn::BitCast(pairs, hn::InterleaveLower(tag, c, d));
+  const auto cd_right = hn::BitCast(pairs, hn::InterleaveUpper(tag, c, d));
+  a = hn::BitCast(tag, hn::InterleaveLower(pairs, ab_left, cd_left));
+  b = hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_left, cd_left));
+  c = hn::BitCast(tag, hn::InterleaveLower(pairs, ab_right, cd_right));
+  d = hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_right, cd_right));
+}
+
+// Four vectors, `stride` apart.
+HWY_INLINE void load_square(const float* from, std::ptrdiff_t stride, ColumnVector& a, ColumnVector& b,
+                            ColumnVector& c, ColumnVector& d) {
+  a = hn::LoadU(Column(), from);
+  b = hn::LoadU(Column(), from + stride);
+  c = hn::LoadU(Column(), from + 2 * stride);
+  d = hn::LoadU(Column(), from + 3 * stride);
+}
+
+HWY_INLINE void store_square(ColumnVector a, ColumnVector b, ColumnVector c, ColumnVector d, float* to,
+                             std::ptrdiff_t stride) {
+  hn::StoreU(a, Column(), to);
+  hn::StoreU(b, Column(), to + stride);
+  hn::StoreU(c, Column(), to + 2 * stride);
+  hn::StoreU(d, Column(), to + 3 * stride);
+}
+
+// The way there leaves each square of pixels transposed where it lay, and the way back turns it again.
+void spread_across(DepthWork& work, const Band& band, int round) {
+  const std::ptrdiff_t width = std::ptrdiff_t{divide_up(work.plan.width, kSweptRows)} * kSweptRows;
+  const std::ptrdiff_t stride = work.sums[0].row(1) - work.sums[0].row(0);
+  const std::ptrdiff_t plane_stride = work.sums[1].data - work.sums[0].data;
+  const std::ptrdiff_t link_stride = band.row(1) - band.row(0);
+  for (int i = 0; i < kSweptRows; ++i) link_across(work, band.begin + i, round, band.row(i));
+  float* links = band.row(0);
+  float* first_plane = work.sums[0].row(band.begin);
+
+  std::array<std::array<float, kSweptRows>, kSumPlanes> carried{};
+  ColumnVector link_a, link_b, link_c, link_d, a, b, c, d;
+  for (std::ptrdiff_t x = 0; x < width; x += kSweptRows) {
+    load_square(links + x, link_stride, link_a, link_b, link_c, link_d);
+    transpose(link_a, link_b, link_c, link_d);
+    store_square(link_a, link_b, link_c, link_d, links + x, link_stride);
+    for (int plane = 0; plane < kSumPlanes; ++plane) {
+      float* square = first_plane + plane * plane_stride + x;
+      load_square(square, stride, a, b, c, d);
+      transpose(a, b, c, d);
+      a = let_in(a, hn::LoadU(Column(), carried[plane].data()), link_a);
+      b = let_in(b, a, link_b);
+      c = let_in(c, b, link_c);
+      d = let_in(d, c, link_d);
+      hn::StoreU(d, Column(), carried[plane].data());
+      store_square(a, b, c, d, square, stride);
+    }
+  }
+  link_a = hn::Zero(Column());
+  for (std::ptrdiff_t x = width - kSweptRows; x >= 0; x -= kSweptRows) {
+    const ColumnVector link_after = link_a;
+    load_square(links + x, link_stride, link_a, link_b, link_c, link_d);
+    for (int plane = 0; plane < kSumPlanes; ++plane) {
+      float* square = first_plane + plane * plane_stride + x;
+      load_square(square, stride, a, b, c, d);
+      d = let_in(d, hn::LoadU(Column(), carried[plane].data()), link_after);
+      c = let_in(c, d, link_d);
+      b = let_in(b, c, link_c);
+      a = let_in(a, b, link_b);
+      hn::StoreU(a, Column(), carried[plane].data());
+      transpose(a, b, c, d);
+      store_square(a, b, c, d, square, stride);
+    }
+  }
+}
+
+#endif
+
+// Of each pixel to the one above it, for both rounds.
+HWY_NOINLINE void link_down(const unsigned* colors, const unsigned* above, const float* gaps, int count,
+                            const DepthPlan plan, float* HWY_RESTRICT first, float* HWY_RESTRICT second) {
   for (int x = 0; x < count; ++x) {
     const float spacing = local_spacing(gaps[x], plan);
     const float distance = distance_cost(spacing);
-    const float edge = edge_cost(color_contrast(colors[x], others[x]), spacing, plan);
-    first[x] = link_strength(distance, edge, 0, is_vertical);
-    second[x] = link_strength(distance, edge, 1, is_vertical);
+    const float edge = edge_cost(color_contrast(colors[x], above[x]), spacing, plan);
+    first[x] = link_strength(distance, edge, 0, 1);
+    second[x] = link_strength(distance, edge, 1, 1);
   }
 }
 
-void link_pixels(DepthWork& work, const Band& band) {
-  const int width = work.plan.width;
-  for (int y = band.begin; y < band.end; ++y) {
-    const unsigned* colors = &work.guide[work.row_start(y)];
-    const float* gaps = &work.gaps[work.row_start(y)];
-    link_row(colors + 1, colors, gaps + 1, width - 1, work.plan, 0, work.link_row(0, 0, y) + 1,
-             work.link_row(1, 0, y) + 1);
-    if (y > 0)
-      link_row(colors, colors - width, gaps, width, work.plan, 1, work.link_row(0, 1, y),
-               work.link_row(1, 1, y));
-  }
-}
-
-// Lets some of a neighbour's sums into a pixel's, and gives those.
-HWY_INLINE hn::Vec<Channels> let_in(float* own, hn::Vec<Channels> neighbour, float link) {
-  const Channels d;
-  const auto share = hn::Set(d, link);
-  const auto before = hn::Load(d, own);
-  const auto after = hn::MulAdd(share, neighbour, hn::NegMulAdd(share, before, before));
-  hn::Store(after, d, own);
-  return after;
-}
-
-float* channels_of(DepthWork& work, int x, int y) {
-  return reinterpret_cast<float*>(&work.sums[work.row_start(y) + x]);
-}
-
-void spread_across(DepthWork& work, const Band& band, int round) {
-  const std::ptrdiff_t width = work.plan.width;
-  for (int y = band.begin; y < band.end; ++y) {
-    const float* links = work.link_row(round, 0, y);
-    for (std::size_t channel = 0; channel < kSumChannels; channel += hn::Lanes(Channels())) {
-      float* sums = channels_of(work, 0, y) + channel;
-      auto carried = hn::Load(Channels(), sums);
-      for (std::ptrdiff_t x = 1; x < width; ++x) carried = let_in(sums + x * kSumChannels, carried, links[x]);
-      for (std::ptrdiff_t x = width - 2; x >= 0; --x)
-        carried = let_in(sums + x * kSumChannels, carried, links[x + 1]);
+void spread_down(DepthWork& work, const Band& strip) {
+  const int count = divide_up(strip.end - strip.begin, kWidestVector) * kWidestVector;
+  const int height = work.plan.height;
+  const std::ptrdiff_t stride = work.sums[0].row(1) - work.sums[0].row(0);
+  const std::ptrdiff_t plane_stride = work.sums[1].data - work.sums[0].data;
+  const auto links_of = [&](int round, int y) HWY_ATTR {
+    return strip.scratch->strip_links(round) + std::ptrdiff_t{y} * kStripColumns;
+  };
+  const auto let_row_in = [&](int y, std::ptrdiff_t from, const float* links) HWY_ATTR {
+    const hn::CappedTag<float, kWidestVector> d;
+    float* row = &work.sums[0].at(strip.begin, y);
+    for (int x = 0; x < count; x += static_cast<int>(hn::Lanes(d))) {
+      const auto link = hn::LoadU(d, links + x);
+      for (int plane = 0; plane < kSumPlanes; ++plane) {
+        float* own = row + plane * plane_stride + x;
+        hn::Store(let_in(hn::Load(d, own), hn::Load(d, own + from), link), d, own);
+      }
     }
-  }
-}
-
-void let_row_in(float* own, const float* neighbours, const float* links, int count) {
-  for (int x = 0; x < count; ++x, own += kSumChannels, neighbours += kSumChannels) {
-    for (std::size_t channel = 0; channel < kSumChannels; channel += hn::Lanes(Channels()))
-      let_in(own + channel, hn::Load(Channels(), neighbours + channel), links[x]);
-  }
-}
-
-void spread_down(DepthWork& work, const Band& band) {
-  // Narrow enough to stay in cache for all four sweeps.
-  constexpr int kStrip = 64;
-  for (int left = band.begin; left < band.end; left += kStrip) {
-    const int count = std::min(kStrip, band.end - left);
-    for (int round = 0; round < kSpreadRounds; ++round) {
-      for (int y = 1; y < work.plan.height; ++y)
-        let_row_in(channels_of(work, left, y), channels_of(work, left, y - 1),
-                   work.link_row(round, 1, y) + left, count);
-      for (int y = work.plan.height - 1; y > 0; --y)
-        let_row_in(channels_of(work, left, y - 1), channels_of(work, left, y),
-                   work.link_row(round, 1, y) + left, count);
+  };
+  // The processor does not foresee rows that lie so far apart.
+  const auto prefetch_row = [&](int y) HWY_ATTR {
+    for (int x = strip.begin; x < strip.end; x += kWidestVector) {
+      __builtin_prefetch(&work.guide.at(x, y));
+      __builtin_prefetch(&work.gaps[0].at(x, y));
+      for (const ImageView<float>& sums : work.sums) __builtin_prefetch(&sums.at(x, y));
     }
-  }
-}
-
-HWY_NOINLINE void resolve_row(const PlaneSums* sums, const float* anchors, const float* gaps, int y,
-                              const DepthPlan plan, float* HWY_RESTRICT depth, float* HWY_RESTRICT doubt,
-                              float* HWY_RESTRICT freedom, float* HWY_RESTRICT confidence) {
-  for (int x = 0; x < plan.width; ++x) {
-    const DepthEstimate estimate = estimate_depth(
-        mixed_depth(&sums[x], static_cast<float>(x), static_cast<float>(y)), anchors[x], gaps[x], plan);
-    depth[x] = estimate.depth;
-    doubt[x] = estimate.doubt;
-    freedom[x] = estimate.freedom;
-    confidence[x] = estimate.confidence;
-  }
-}
-
-void resolve(DepthWork& work, const Band& band) {
-  for (int y = band.begin; y < band.end; ++y) {
-    const std::ptrdiff_t at = work.row_start(y);
-    resolve_row(&work.sums[at], &work.anchors[at], &work.gaps[at], y, work.plan, &work.depth[at],
-                &work.doubt[at], &work.freedom[at], &work.confidence[at]);
-  }
-}
-
-// Adds what each pixel of row y takes from one of its neighbours, where that is inside the picture.
-void add_neighbour(const DepthWork& work, int y, int right, int down, float* HWY_RESTRICT depths,
-                   float* HWY_RESTRICT weights) {
-  if (y + down < 0 || y + down >= work.plan.height) return;
-  const unsigned* own = work.guide.data() + work.row_start(y);
-  const unsigned* color = work.guide.data() + work.row_start(y + down);
-  const float* doubt = work.doubt.data() + work.row_start(y + down);
-  const float* depth = work.depth.data() + work.row_start(y + down);
-  for (int x = std::max(-right, 0), end = work.plan.width - std::max(right, 0); x < end; ++x) {
-    const float weight = affinity(own[x], color[x + right], doubt[x + right]);
-    depths[x] += weight * depth[x + right];
-    weights[x] += weight;
-  }
-}
-
-void propagate(DepthWork& work, const Band& band, int dilation) {
-  const int width = work.plan.width;
-  float* depths = band.row(0);
-  float* weights = band.row(1);
-  for (int y = band.begin; y < band.end; ++y) {
-    std::fill_n(depths, width, 0.0F);
-    std::fill_n(weights, width, 0.0F);
-    for (int i = 0; i < 9; ++i) {
-      if (i != 4) add_neighbour(work, y, (i % 3 - 1) * dilation, (i / 3 - 1) * dilation, depths, weights);
+  };
+  constexpr int kRowsAhead = 3;
+  for (int round = 0; round < kSpreadRounds; ++round) {
+    for (int y = 1; y < height; ++y) {
+      if (round == 0) {
+        prefetch_row(std::min(y + kRowsAhead, height - 1));
+        link_down(&work.guide.at(strip.begin, y), &work.guide.at(strip.begin, y - 1),
+                  &work.gaps[0].at(strip.begin, y), count, work.plan, links_of(0, y), links_of(1, y));
+      }
+      let_row_in(y, -stride, links_of(round, y));
     }
-    const float* depth = &work.depth[work.row_start(y)];
-    const float* freedom = &work.freedom[work.row_start(y)];
-    float* next = &work.next_depth[work.row_start(y)];
-    for (int x = 0; x < width; ++x) next[x] = propagated(depth[x], freedom[x], depths[x], weights[x]);
+    for (int y = height - 1; y > 0; --y) let_row_in(y - 1, stride, links_of(round, y));
   }
 }
 
-SpreadPasses passes() { return {link_pixels, spread_across, spread_down, resolve, propagate}; }
+SpreadPasses passes() { return {spread_across, spread_down}; }
 
 }  // namespace
 }  // namespace phaselens::HWY_NAMESPACE

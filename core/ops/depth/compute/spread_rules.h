@@ -6,18 +6,16 @@
 
 PORTABLE_BEGIN
 
-enum { kSumChannels = 8, kSpreadRounds = 2 };
+enum { kSumPlanes = 6, kSpreadRounds = 2 };
 
 // Each is a weighted sum over samples. A mean of planes is a plane, so they can be smoothed as channels.
-typedef struct __attribute__((aligned(32))) {
+typedef struct {
   float weight;
   float slope_x;
   float slope_y;
   float at_origin;
   float inverse;
   float depth;
-  float unused_a;
-  float unused_b;
 } PlaneSums;
 
 // Surfaces curve, so a slope is believed only in part.
@@ -27,8 +25,7 @@ PORTABLE_FN PlaneSums sample_sums(DepthSample sample, Point slope, float trust, 
   const float slope_y = 0.85f * slope.y * inverse / spacing;
   const PlaneSums sums = {trust,   slope_x,
                           slope_y, inverse - slope_x * sample.x - slope_y * sample.y,
-                          inverse, trust / sample.inverse,
-                          0.0f,    0.0f};
+                          inverse, trust / sample.inverse};
   return sums;
 }
 
@@ -36,8 +33,7 @@ PORTABLE_FN PlaneSums sample_sums(DepthSample sample, Point slope, float trust, 
 // slow on a CPU.
 PORTABLE_FN PlaneSums fallback_sums(float inverse) {
   const float weight = 1e-14f;
-  const PlaneSums sums = {weight,           1e-25f,           1e-25f, weight * inverse,
-                          weight * inverse, weight / inverse, 0.0f,   0.0f};
+  const PlaneSums sums = {weight, 1e-25f, 1e-25f, weight * inverse, weight * inverse, weight / inverse};
   return sums;
 }
 
@@ -69,9 +65,6 @@ PORTABLE_FN float link_strength(float distance, float edge, int round, int is_ve
   const float fourth = root * root * (root * root);
   return 1.0f / (fourth * fourth * (fourth * fourth));
 }
-
-// Links are kept as one plane for each round and direction.
-PORTABLE_FN int link_plane(int round, int is_vertical) { return 2 * round + is_vertical; }
 
 // What the planes that reached a pixel say together.
 typedef struct {

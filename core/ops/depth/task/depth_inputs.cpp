@@ -14,7 +14,7 @@ namespace {
 
 constexpr double kUsualFocalLength = 0.8;
 // The guided method's buffers, with the picture and the maps.
-constexpr double kBytesPerPixel = 130;
+constexpr double kBytesPerPixel = 70;
 constexpr std::size_t kLargestArea = std::size_t{1} << 26;
 
 const std::string& sparse_path(const DepthParams& params) {
