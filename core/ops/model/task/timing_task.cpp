@@ -14,7 +14,7 @@ const Activity kMakeUp{Phase::setup, "model", "make up inputs"};
 
 constexpr int kOpenLength = 16;
 constexpr Size kClipSize{256, 256};
-constexpr int kMultiple = 32;
+constexpr int kTimedMultiple = 32;
 constexpr std::size_t kMostInputsNamed = 8;
 
 // Open axes: a batch of one, the picture's size where they look like an image's, and otherwise a modest
@@ -26,8 +26,8 @@ Dims choose_shape(const Port& port, const ModelFile& model, Size picture) {
     model.fail(
         fmt::format("the shape of {} is not stated. Give it under \"shapes\" in its JSON file.", port.name));
   const std::optional<PictureInput> input = PictureInput::of(port);
-  Size size{divide_up(picture.width, kMultiple) * kMultiple,
-            divide_up(picture.height, kMultiple) * kMultiple};
+  const int multiple = notes.multiple > 0 ? notes.multiple : kTimedMultiple;
+  Size size{divide_up(picture.width, multiple) * multiple, divide_up(picture.height, multiple) * multiple};
   if (input && input->is_clip()) size = kClipSize;
   if (notes.size.area() > 0) size = notes.size;
   if (input)

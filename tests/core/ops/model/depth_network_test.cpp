@@ -98,6 +98,15 @@ TEST_F(DepthAdapter, PositionSpansThePicturePaddedTo32) {
   EXPECT_NEAR(at(30, 39), 1 + 2 * 39 / 63.0, 1e-5);
 }
 
+TEST_F(DepthAdapter, ItsInputsKeepToTheModelsOwnMultipleAlsoWhenOnlyTimed) {
+  folder_.write("net.json", R"({"multiple": 25})");
+  complete("depth = Add (u, two)");
+  EXPECT_NEAR(at(69, 20), 1 + 2 * 69 / 74.0, 1e-5);
+  const std::string net = depth_model("depth = Add (d, v)");
+  EXPECT_TRUE(mentions(succeed({"model", net, folder_ / "picture.png", "--adapter", "timing"}).out,
+                       {"d [1, 1, 50, 75]", "rgb [1, 3, 50, 75]", "position [1, 2, 50, 75]"}));
+}
+
 TEST_F(DepthAdapter, TheCameraMatrixGoesByRows) {
   complete("a = Mul (fx, cx)  b = Div (a, fy)  c = Add (b, cy)  e = Sub (c, k8)  depth = Add (d, e)");
   EXPECT_FLOAT_EQ(at(0, 0), 500.0F * 33 / 400 + 21 - 1);

@@ -101,6 +101,24 @@ TEST_F(DetectorAdapter, ReadsYolosOtherLayouts) {
                        {"scores from 0 to 1", "timing"}));
 }
 
+TEST_F(DetectorAdapter, ReadsYolosListHoweverFewItsBoxes) {
+  for (const int count : {1, 2, 6, 12}) {
+    // Each row is four corners, a score and a class. The graph cannot tell how many it keeps.
+    detect(model(fmt::format(R"(yolo (float[1, 3, 32, 32] images) => (float[1, N, 6] output0)
+      <float[1, 1, 6] row = {{12, 12, 20, 20, 0.8, 7}}, int64[6] pads = {{0, 0, 0, 0, {}, 0}},
+       int64[1] flat = {{-1}}, int64[1] start = {{0}}, int64[1] end = {{{}}}> {{
+      rows = Pad (row, pads)
+      levels = Reshape (images, flat)
+      some = Slice (levels, start, end)
+      keep = Cast <to = 9> (some)
+      output0 = Compress <axis = 1> (rows, keep)
+    }})",
+                             count, count)),
+           {"--adapter", "detector"});
+    expect_boxes({{7, 0.8, 75, 25, 50, 50}});
+  }
+}
+
 TEST_F(DetectorAdapter, ReadsBoxesScoresAndLabels) {
   detect(model(R"(listed (float[1, 3, 50, 50] images, int64[1, 2] orig_target_sizes)
       => (int64[1, 3] labels, float[1, 3, 4] boxes, float[1, 3] scores)
