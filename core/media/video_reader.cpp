@@ -36,6 +36,10 @@ Frame VideoReader::read(int index, const std::stop_token& stop) {
   return frame;
 }
 
+std::optional<ThreadedWork> VideoReader::take_threaded_work() {
+  return decoder_ ? decoder_->take_threaded_work() : std::nullopt;
+}
+
 AVFrame& VideoReader::picture_at(int index, const std::stop_token& stop) {
   if (!info_.all_frames().contains(index)) {
     throw Error(fmt::format("{}: there is no frame {}; it has {}.", info_.path, index, info_.frames));

@@ -17,7 +17,7 @@ struct VideoTroubles {
 };
 
 // Reads any frame of an indexed video. All that it is given must outlive it.
-class VideoReader final : public FrameSource {
+class VideoReader final : public ThreadedSource {
  public:
   VideoReader(const ClipInfo& info, const FrameIndex& index, int threads, VideoTroubles& troubles,
               std::unique_ptr<Nvdec> nvdec = nullptr);
@@ -26,6 +26,7 @@ class VideoReader final : public FrameSource {
   double seconds_at(int index) const override { return index_.seconds.at(index); }
   int entry_point(int index) const override;
   Frame read(int index, const std::stop_token& stop) override;
+  std::optional<ThreadedWork> take_threaded_work() override;
 
   // As decoded, until the next call.
   AVFrame& picture_at(int index, const std::stop_token& stop);

@@ -1,7 +1,11 @@
 #include "core/pipeline/prefetcher.h"
 
+#include <fmt/core.h>
+
 #include "core/base/error.h"
 #include "core/base/thread_pool.h"
+#include "core/base/threaded_source.h"
+#include "core/profile/decode_cpu_time.h"
 
 namespace phaselens {
 namespace {
@@ -89,8 +93,27 @@ void Prefetcher::stage_ahead(const Backend::Stager& stager, const std::stop_toke
 Frame Prefetcher::decode(int step, const Lane& lane, const std::stop_token& stop) {
   const ScopedSpan span(recorder_, kDecode, lane, first_step_ + step);
   const int index = pass_.frame_at(step);
-  if (pass_.direction == Direction::forward) return source_.read(index, stop);
-  return cache_.read_backwards(index, pass_.frames.begin, stop);
+  Frame frame = pass_.direction == Direction::forward
+                    ? source_.read(index, stop)
+                    : cache_.read_backwards(index, pass_.frames.begin, stop);
+  if (recorder_.keeps_spans()) record_cpu_time(first_step_ + step, span.start());
+  return frame;
+}
+
+void Prefetcher::record_cpu_time(int step, Nanoseconds start) {
+  auto* threaded = dynamic_cast<ThreadedSource*>(&source_);
+  const std::optional<ThreadedWork> work =
+      threaded != nullptr ? threaded->take_threaded_work() : std::nullopt;
+  if (!work) return;
+  const Nanoseconds end = std::max(start, host_now() - work->waited) + work->on_threads;
+  // Threads work side by side, so these spans may overlap, which those of one lane must not.
+  auto lane = std::ranges::find_if(cpu_lanes_, [&](const auto& used) { return used.second <= start; });
+  if (lane == cpu_lanes_.end()) {
+    const Label name(fmt::format("decoder CPU {}", cpu_lanes_.size() + 1));
+    lane = cpu_lanes_.insert(lane, {{name, LaneKind::worker}, 0});
+  }
+  lane->second = end;
+  recorder_.add(make_span(lane->first, kDecodeCpuTime, step, start, end));
 }
 
 Frame Prefetcher::receive(int step, const std::stop_token& stop) {

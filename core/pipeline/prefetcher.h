@@ -35,6 +35,7 @@ class Prefetcher {
 
  private:
   Frame decode(int step, const Lane& lane, const std::stop_token& stop);
+  void record_cpu_time(int step, Nanoseconds start);
   Frame receive(int step, const std::stop_token& stop);
   void decode_ahead(const std::stop_token& stop);
   void stage_ahead(const Backend::Stager& stager, const std::stop_token& stop);
@@ -49,6 +50,7 @@ class Prefetcher {
   std::span<Stage* const> readers_;
   int first_step_;
   int next_serial_step_ = 0;
+  std::vector<std::pair<Lane, Nanoseconds>> cpu_lanes_;  // each with the end of its last span
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -4,6 +4,7 @@
 #include <limits>
 #include <tuple>
 
+#include "core/profile/decode_cpu_time.h"
 #include "core/profile/frame_windows.h"
 
 namespace phaselens {
@@ -165,13 +166,33 @@ Symptoms find_symptoms(const PhaseSpans& spans, Nanoseconds kernels_busy, std::v
   return symptoms;
 }
 
-Nanoseconds host_work(OwnedSpans spans, std::vector<Interval>& scratch) {
+Nanoseconds driving_work(OwnedSpans spans, std::vector<Interval>& scratch) {
   const auto drives = [](const Span& span) { return span.lane_kind == LaneKind::driver; };
   return busy_time(spans, scratch, drives) - busy_time(spans, scratch, [&](const Span& span) {
            const bool is_own_work = span.phase == Phase::decode || span.phase == Phase::setup ||
                                     (span.phase == Phase::host && span.correlation == 0);
            return drives(span) && !is_own_work;
          });
+}
+
+// What the busier of the driving thread and the decoder's must do, whether or not the device hides it.
+Nanoseconds host_work(OwnedSpans spans, const StepTiming& timing, std::vector<Interval>& scratch) {
+  // Launches that last as long as their kernels were waiting for them.
+  const Nanoseconds launching = 10 * timing.launch_only < 9 * timing.device_events ? timing.launch_only : 0;
+  // CPU time is spread over cores, and so sets no such limit.
+  const Nanoseconds decoding = busy_time(spans, scratch, [](const Span& span) {
+    return span.phase == Phase::decode && !is_decode_cpu_time(span);
+  });
+  return std::max(driving_work(spans, scratch) + launching, decoding);
+}
+
+// Of a step's spans in one phase.
+Nanoseconds busy_time_of_phase(OwnedSpans spans, std::vector<Interval>& scratch) {
+  const auto cpu_time =
+      std::ranges::find_if(spans, [](const Span* span) { return is_decode_cpu_time(*span); });
+  if (cpu_time == spans.end()) return busy_time(spans, scratch, kAny);
+  return (*cpu_time)->duration() +
+         busy_time(spans, scratch, [](const Span& span) { return span.stage != kDecodeCpuTime.stage; });
 }
 
 Nanoseconds launching_time(OwnedSpans spans) {
@@ -188,10 +209,9 @@ void add_owned(OwnedSpans spans, PhaseSpans& by_phase, std::vector<Interval>& sc
   for (const Span* span : spans) by_phase[span->phase].push_back(span);
   for (const Phase phase : kPhases) {
     sort_unless_sorted(by_phase[phase], &Span::start);
-    timing.busy[phase] = busy_time(by_phase[phase], scratch, kAny);
+    timing.busy[phase] = busy_time_of_phase(by_phase[phase], scratch);
   }
   timing.symptoms = find_symptoms(by_phase, timing.busy[Phase::kernel], scratch);
-  timing.symptoms.host_work = host_work(spans, scratch);
   timing.symptoms.launching = launching_time(spans);
   timing.device_events = busy_time(by_phase[Phase::kernel], scratch,
                                    [](const Span& span) { return span.lane_kind == LaneKind::device; });
@@ -205,6 +225,7 @@ void add_owned(OwnedSpans spans, PhaseSpans& by_phase, std::vector<Interval>& sc
       default: break;
     }
   }
+  timing.symptoms.host_work = host_work(spans, timing, scratch);
 }
 
 // What a window's work cost, as if it were a step of its own.

@@ -25,7 +25,7 @@ struct Symptoms {
   Nanoseconds pageable = 0;
   Nanoseconds communicating = 0;  // in collective kernels, while no other kernel runs
   Nanoseconds launching = 0;      // from the first kernel's launch to the return of the last one's
-  Nanoseconds host_work = 0;      // the driving threads' spans, less their waits and calls to the device
+  Nanoseconds host_work = 0;      // of the driving thread or the decoder's, whichever has more
 
   bool operator==(const Symptoms&) const = default;
 };

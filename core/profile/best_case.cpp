@@ -11,10 +11,8 @@ namespace {
 
 // What the host must do for the step, whether or not the device hides it.
 Nanoseconds host_time(const StepTiming& step) {
-  // Launches that last as long as their kernels were waiting for them.
-  const Nanoseconds launching = 10 * step.launch_only < 9 * step.device_events ? step.launch_only : 0;
   const Nanoseconds unhidden = step.wall[Phase::host] + step.wall[Phase::decode] + step.wall[Phase::setup];
-  return std::max({unhidden, step.symptoms.host_work + launching, step.busy[Phase::decode]});
+  return std::max(unhidden, step.symptoms.host_work);
 }
 
 }  // namespace

@@ -55,8 +55,8 @@ std::unique_ptr<FrameSource> make_source(const RunRequest& request, const Pipeli
                                          Backend& backend) {
   const ReaderMaker usual = [&] {
     if (params.uses_nvdec) return request.clip.make_nvdec_reader(backend.nvdec_target());
-    // With several threads FFmpeg also decodes between our calls, out of any span's sight. Playback has time
-    // to spare, so unless told otherwise it uses one, and shows the whole cost.
+    // With several threads FFmpeg works ahead, which blurs each frame's own cost. Playback has time to spare,
+    // so unless told otherwise it uses one.
     constexpr Size kLargestForOneThread{1920, 1088};
     const bool is_easy =
         request.is_playback && request.clip.info().size.area() <= kLargestForOneThread.area();

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/profile/decode_cpu_time.h"
 #include "core/profile/summary.h"
 #include "tests/support/spans.h"
 
@@ -29,6 +30,18 @@ TEST(Attribution, KernelsWinOverCopiesAndCopiesOverTheHost) {
   const StepTiming timing = attribute(spans, steps_ending_at({100})).front();
   EXPECT_EQ(timing.wall.values, (Shares{10, 12, 50, 6, 0, 16, 6}));
   EXPECT_EQ(timing.busy.values, (Shares{95, 22, 50, 55, 0, 0, 6}));
+}
+
+TEST(Attribution, TheDecodersCpuTimeStandsForItsCallsInBusyTimeAndTakesNoWallShare) {
+  const Lane worker{"worker", LaneKind::worker};
+  const Activity input{decode, kDecodeCpuTime.stage, "decode"};
+  const std::vector spans{make_span({"host"}, input, 0, 0, 30), make_span(worker, input, 0, 0, 20),
+                          on_worker(decode, 20, 27), make_span(worker, kDecodeCpuTime, 0, 0, 300),
+                          on_host(kernel, 30, 90)};
+  const StepTiming timing = attribute(spans, steps_ending_at({100})).front();
+  EXPECT_EQ(timing.busy[decode], 307);
+  EXPECT_EQ(timing.wall.values, (Shares{30, 0, 60, 0, 0, 10, 0}));
+  EXPECT_EQ(timing.symptoms.host_work, 30);
 }
 
 TEST(Attribution, TheInnermostHostSpanOwnsItsTime) {
