@@ -38,7 +38,8 @@ endif()
 # server's own, since its GPU driver loads them too.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private_libraries} COMPONENT libraries EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc[+][+]))[.]so")
-install(CODE "execute_process(COMMAND \"${here}/trim_archive.sh\" \"\${CMAKE_INSTALL_PREFIX}\" COMMAND_ERROR_IS_FATAL ANY)"
+install(CODE "execute_process(COMMAND \"${here}/trim_archive.sh\" \"$<TARGET_FILE:phaselens>\"
+  \"\${CMAKE_INSTALL_PREFIX}/${private_libraries}\" COMMAND_ERROR_IS_FATAL ANY)"
   COMPONENT libraries EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)

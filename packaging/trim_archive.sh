@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# trim_archive.sh PREFIX. Debian's FFmpeg, OpenCV and ICU link large libraries that PhaseLens never calls. This puts a
-# stub in the place of each, so that the loader is content, and removes what only they needed.
+# trim_archive.sh PROGRAM FOLDER. Debian's FFmpeg, OpenCV and ICU link large libraries that PhaseLens never calls. This
+# puts a stub in the place of each, so that the loader is content, and removes what only they needed.
 set -euo pipefail
 shopt -s nullglob
 export LC_ALL=C
 
-program=$1/bin/phaselens
-folder=$1/lib/phaselens
+program=$1
+folder=$2
 # Encoders that it does not choose, speech, SVG, two modules of OpenCV, and ICU's tables, which detection does not read.
 unused=(x265 SvtAv1Enc rav1e xvidcore codec2 rsvg-2 cairo opencv_dnn opencv_calib3d icudata)
 
@@ -44,7 +44,7 @@ for name in "${unused[@]}"; do
   done
 done
 
-loaded=$(ldd -r "$program" 2>&1)
+loaded=$(LD_LIBRARY_PATH=$folder ldd -r "$program" 2>&1)
 if grep -E 'not found|undefined symbol' <<<"$loaded" >&2; then exit 1; fi
 kept=$(sed -En 's/.* => (.*) \(0x.*/\1/p' <<<"$loaded" | xargs -d '\n' readlink -f)
 for library in "$folder"/*.so.*; do
