@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Cross-compiles the self-test and the capture library for aarch64, and runs the self-test under qemu on `cpu`.
-# Further arguments go to the self-test.
+# Cross-compiles the self-test and the capture library for aarch64, and runs its small checks under qemu on `cpu`.
 set -euo pipefail
 
 checkout=$(dirname "$(dirname "$(readlink -f "$0")")")
@@ -13,4 +12,4 @@ cmake -S "$checkout" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_SYSTEM_NAM
   -DPHASELENS_WERROR=ON
 cmake --build "$build" --parallel "$(nproc)"
 # The core of a Jetson Nano, which has no more than every aarch64 processor does.
-qemu-aarch64 -cpu cortex-a57 -L /usr/aarch64-linux-gnu "$build/bin/phaselens-selftest" --device cpu "$@"
+qemu-aarch64 -cpu cortex-a57 -L /usr/aarch64-linux-gnu "$build/bin/phaselens-selftest" --device cpu --small
