@@ -264,6 +264,13 @@ TEST(CpuFilter, DirectIsTheSameForAnyThreadsAcrossTilesAndStrips) {
   }
 }
 
+TEST(CpuFilter, DirectStopsWithinAFrame) {
+  std::stop_source stop;
+  stop.request_stop();
+  const FilterJob job{.radius = 3, .stop = stop.get_token()};
+  EXPECT_THROW(filter(*machine_devices().open("cpu"), job, scene({64, 64}, 3), {}, 2), Cancelled);
+}
+
 // Noise outgrows the first room, both with corners and with the gaps beside them.
 TEST(CpuFilter, AGrownHashTableGivesEveryPixelItsOwnCorners) {
   const Raster guide = raster_from(noise({400, 300}, CV_8UC3, 1));

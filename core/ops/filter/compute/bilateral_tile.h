@@ -7,6 +7,7 @@ namespace phaselens {
 // A rectangle of the result, for one thread to make.
 struct BilateralTile {
   portable::BilateralPlan plan;
+  const std::stop_token& stop;
   const FilterInput& input;
   const RasterLayout& layout;
   void* out;

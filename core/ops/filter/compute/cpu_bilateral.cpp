@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/error.h"
 #include "core/base/simd.h"
 #include "core/ops/filter/compute/raster_rows.h"
 
@@ -131,6 +132,7 @@ class StripFilter {
   void filter() {
     for (int y = tile_.top - radius_; y < tile_.top; ++y) start_row(y);
     for (int y = tile_.top - radius_; y < tile_.bottom; ++y) {
+      throw_if_stopped(tile_.stop);
       start_row(y + radius_);
       weigh_row(y);
       if (y >= tile_.top) finish_row(y);
@@ -245,9 +247,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace phaselens {
 
-void CpuBilateral::apply(const portable::BilateralPlan& plan, const FilterInput& input,
-                         const RasterLayout& layout, void* out) {
+void CpuBilateral::apply(const FilterJob& job, const FilterInput& input, const RasterLayout& layout,
+                         void* out) {
   static const Activity kFilter{Phase::kernel, "filter", "bilateral"};
+  const portable::BilateralPlan plan = plan_bilateral(job);
   // Wide tiles keep the strips' margins cheap; narrow ones keep a small window's rows in the cache.
   const int across = divide_up(layout.width, std::max(1280, 64 * plan.radius));
   const int tile_width = divide_up(layout.width, across);
@@ -269,7 +272,7 @@ void CpuBilateral::apply(const portable::BilateralPlan& plan, const FilterInput&
     for (int tile = next++; tile < tiles; tile = next++) {
       const int left = tile % across * tile_width;
       const int top = tile / across * tile_height;
-      filter({plan, input, layout, out, left, top, std::min(left + tile_width, layout.width),
+      filter({plan, job.stop, input, layout, out, left, top, std::min(left + tile_width, layout.width),
               std::min(top + tile_height, layout.height)},
              room, &rows_[room.floats() * worker]);
     }

@@ -10,8 +10,8 @@ class CpuBilateral {
  public:
   CpuBilateral(ThreadPool& pool, Recorder& recorder) : pool_(pool), recorder_(recorder) {}
 
-  void apply(const portable::BilateralPlan& plan, const FilterInput& input, const RasterLayout& layout,
-             void* out);
+  // Throws Cancelled if the job is stopped.
+  void apply(const FilterJob& job, const FilterInput& input, const RasterLayout& layout, void* out);
 
  private:
   ThreadPool& pool_;

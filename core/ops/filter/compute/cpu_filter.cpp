@@ -23,7 +23,7 @@ class CpuFilter final : public PictureFilter {
     pixels_.reserve(packed_size(layout), recorder_);
     result_.pixels = packed_raster(layout, pixels_.data());
     if (job_.method == FilterMethod::bilateral) {
-      bilateral_.apply(plan_bilateral(job_), input, layout, pixels_.data());
+      bilateral_.apply(job_, input, layout, pixels_.data());
     } else if (job_.is_table_on_host) {
       sum_on(HostTable(plan_lattice(job_, input.guide), input.guide, recorder_).lattice(), input);
     } else {

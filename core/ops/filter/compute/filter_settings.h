@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "core/ops/filter/compute/filter_rules.h"
 #include "core/pipeline/settings.h"
 
@@ -24,6 +26,8 @@ struct FilterJob {
   // Otherwise a device keeps the result to itself.
   bool is_read_back = true;
   std::string guide_name = {};  // for messages
+  // A wide window takes many seconds a frame on the CPU, which therefore looks at this between rows.
+  std::stop_token stop = {};
 
   std::string_view method_name() const { return kFilterMethodNames[static_cast<std::size_t>(method)]; }
 };

@@ -116,6 +116,7 @@ class FilterTask final : public StageTask {
     job.is_read_back = output_ || context_.on_result ||
                        (inputs_.depth() != nullptr && inputs_.depth()->needs_refined(context_));
     job.guide_name = inputs_.guide_name();
+    job.stop = context_.networks.stop;
     return job;
   }
 
