@@ -40,7 +40,7 @@ fetch() (
   trap 'rm -rf "$part"' EXIT
   python3 -m pip install --disable-pip-version-check --no-compile --only-binary :all: --python-version 3.12 \
     --target "$part" "${@:2}" >&2 || exit
-  rm -rf "$1" && mv -T "$part" "$1" && printf '%s\n' "$1"/onnxruntime/capi/libonnxruntime.so.*
+  chmod "$(umask -S)" "$part" && rm -rf "$1" && mv -T "$part" "$1" && printf '%s\n' "$1"/onnxruntime/capi/libonnxruntime.so.*
 )
 
 # It is too large to fetch unasked.

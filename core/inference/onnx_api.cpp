@@ -48,9 +48,13 @@ std::vector<std::string> places_to_look() {
   };
   // It has the CPU provider too.
   add_fetched("onnxruntime-gpu");
+  // A build tree's link to the one that it was made beside.
+  places.push_back(installed_folder() / "libonnxruntime.so.1");
   places.emplace_back("/usr/local/lib/libonnxruntime.so");
   add_fetched("onnxruntime-cpu");
-  places.push_back(installed_folder() / "libonnxruntime.so.1");
+  // Where the first release put it.
+  if (!cache_folder().empty())
+    places.push_back(cache_folder() / "onnxruntime-1.24.2/lib/libonnxruntime.so.1");
   std::erase_if(places, [](const std::string& path) {
     std::error_code ignored;
     return !std::filesystem::exists(path, ignored);
