@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unicode/unistr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,6 +20,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/input_file.h"
+#include "core/formats/npy_text_list.h"
 
 namespace phaselens {
 namespace {
@@ -270,22 +270,7 @@ std::string npy_header(const Shape& shape, std::string_view type) {
   return std::string(kMagic).append(version_and_size.data(), version_and_size.size()) + text;
 }
 
-// NumPy pads each text to the longest one's length, in UTF-32.
-std::string npy_of_texts(std::span<const std::string> texts) {
-  int width = 1;
-  for (const std::string& text : texts)
-    width = std::max(width, icu::UnicodeString::fromUTF8(text).countChar32());
-  std::string bytes = npy_header({texts.size()}, fmt::format("<U{}", width));
-  for (const std::string& text : texts) {
-    std::vector<UChar32> letters(width + 1);
-    UErrorCode status = U_ZERO_ERROR;
-    icu::UnicodeString::fromUTF8(text).toUTF32(letters.data(), width + 1, status);
-    bytes.append(reinterpret_cast<const char*>(letters.data()), width * sizeof(UChar32));
-  }
-  return bytes;
-}
-
-std::optional<std::vector<std::string>> texts_of_npy(std::string_view bytes) {
+std::optional<NpyTextList> find_text_list(std::string_view bytes) {
   const std::size_t header_end = bytes.find('\n', bytes.find('}'));
   if (!bytes.starts_with(kMagic) || header_end == kNowhere) return std::nullopt;
   const std::string_view type = value_of(bytes.substr(0, header_end), "descr");
@@ -293,16 +278,9 @@ std::optional<std::vector<std::string>> texts_of_npy(std::string_view bytes) {
   std::size_t width = 0;
   if (type.starts_with("'<U")) std::from_chars(type.data() + 3, type.data() + type.size(), width);
   bytes.remove_prefix(header_end + 1);
-  if (width == 0 || !shape || shape->size() != 1 || shape->front() > bytes.size() / sizeof(UChar32) / width)
+  if (width == 0 || !shape || shape->size() != 1 || shape->front() > bytes.size() / sizeof(char32_t) / width)
     return std::nullopt;
-  std::vector<std::string> texts(shape->front());
-  for (std::string& text : texts) {
-    std::vector<UChar32> letters(width + 1);
-    std::memcpy(letters.data(), bytes.data(), width * sizeof(UChar32));
-    bytes.remove_prefix(width * sizeof(UChar32));
-    icu::UnicodeString::fromUTF32(letters.data(), -1).toUTF8String(text);
-  }
-  return texts;
+  return NpyTextList{shape->front(), width, bytes};
 }
 
 }  // namespace phaselens
