@@ -102,9 +102,10 @@ PORTABLE_FN LatticeKey key_beside(LatticeKey key, LatticeKey step, int is_after)
   return is_after ? key + step : key - step;
 }
 
+PORTABLE_FN LatticeKey key_hash(LatticeKey key) { return (key ^ key >> 29) * 0x9E3779B97F4A7C15UL; }
+
 PORTABLE_FN int first_slot(LatticeKey key, int slots) {
-  const LatticeKey mixed = (key ^ key >> 29) * 0x9E3779B97F4A7C15UL;
-  return (int)((mixed >> 32) * (unsigned)slots >> 32);
+  return (int)((key_hash(key) >> 32) * (unsigned)slots >> 32);
 }
 
 // What slicing gives for values Z: W*Z, W*Z / W*1, or Z / W*1.

@@ -8,24 +8,22 @@ namespace {
 
 constexpr int kPrefetchDistance = 16;
 
-std::uint64_t hash_of(LatticeKey key) { return (key ^ key >> 29) * 0x9E3779B97F4A7C15UL; }
-
 }  // namespace
 
 // A copy of the table's fields, which the compiler can keep in registers.
 struct VertexTable::Probe {
   std::uint32_t* slots;
-  std::uint64_t count;
+  int count;
   std::uint32_t vertex_bits;
   const LatticeKey* keys;
 
-  std::uint32_t* home(LatticeKey key) const { return slots + ((hash_of(key) >> 32) * count >> 32); }
+  std::uint32_t* home(LatticeKey key) const { return slots + portable::first_slot(key, count); }
 
   // At a free slot, it gives what `on_free(slot, tag)` does; unless that is -1, which looks at the slot
   // again.
   template <class OnFree>
   [[gnu::always_inline]] int search(LatticeKey key, const OnFree& on_free) const {
-    const auto tag = static_cast<std::uint32_t>(hash_of(key)) & ~vertex_bits;
+    const auto tag = static_cast<std::uint32_t>(portable::key_hash(key)) & ~vertex_bits;
     for (std::uint32_t* slot = home(key);;) {
       const std::uint32_t held = std::atomic_ref(*slot).load(std::memory_order_acquire);
       if (held == 0) {
@@ -60,8 +58,8 @@ struct VertexTable::Probe {
 };
 
 VertexTable::Probe VertexTable::probe() const {
-  return {slots_.data(), slots_.size(), static_cast<std::uint32_t>(std::bit_ceil(vertices_.keys.size()) - 1),
-          vertices_.keys.data()};
+  return {slots_.data(), static_cast<int>(slots_.size()),
+          static_cast<std::uint32_t>(std::bit_ceil(vertices_.keys.size()) - 1), vertices_.keys.data()};
 }
 
 void VertexTable::reserve(Recorder& recorder) { slots_.reserve(2 * vertices_.keys.size(), recorder); }
