@@ -11,14 +11,10 @@ class AlignedFloats {
   // Unless `is_paged_in`, the system hands over each page when it is first written.
   AlignedFloats(std::size_t count, bool is_paged_in);
 
-  float* data() const { return floats_.get(); }
+  float* data() const { return static_cast<float*>(memory_.get()); }
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(float* floats) const;
-  };
-  std::unique_ptr<float, Unmap> floats_;
+  std::shared_ptr<void> memory_;
 };
 
 }  // namespace phaselens

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "core/base/memory.h"
+#include "core/base/zero_pages.h"
 
 namespace phaselens {
 
@@ -12,17 +13,7 @@ std::shared_ptr<void> map_zeros(std::size_t bytes, Recorder& recorder) {
   ScopedSpan span(recorder, {Phase::setup, "filter", "allocate"});
   span.set_bytes(bytes);
   if (static_cast<double>(bytes) > usable_memory_bytes()) throw std::bad_alloc();
-  // Huge pages fault in far sooner, and tables are read all over. They need whole, aligned room.
-  constexpr std::size_t kHugePage = 2 << 20;
-  const bool is_large = bytes > kHugePage / 4;
-  const std::size_t used = is_large ? (bytes + kHugePage - 1) / kHugePage * kHugePage : bytes;
-  const std::size_t mapped = is_large ? used + kHugePage : used;
-  void* const mapping = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) throw std::bad_alloc();
-  void* start = mapping;
-  if (std::size_t room = mapped; is_large)
-    madvise(std::align(kHugePage, used, start, room), used, MADV_HUGEPAGE);
-  return {start, [mapping, mapped](void*) { munmap(mapping, mapped); }};
+  return map_zero_pages(bytes);
 }
 
 void drop_pages(void* memory, std::size_t bytes) { madvise(memory, bytes, MADV_DONTNEED); }
