@@ -29,6 +29,13 @@ class UnsavedWork : public Window {
               0);
   }
 
+  // What has been asked of the files gets done, but the window does not hear of it yet.
+  void write_behind_the_windows_back() {
+    window_.autosaver().files().flush().wait();
+    QTest::qSleep(50);
+  }
+
+  const QString unwritable_ = QString::fromStdString(folder_ / "missing/work.phaselens");
   const std::string other_ = write_clip(folder_ / "other.mp4", {{64, 48}}, 3);
   const std::string saved_ = folder_ / "work.phaselens";
 };
@@ -102,6 +109,41 @@ TEST_F(UnsavedWork, SavingSparesARecordingThatHasChangedSinceItWasOpened) {
   EXPECT_TRUE(window_.isWindowModified());
   EXPECT_EQ(points().size(), 5U);
   EXPECT_TRUE(read_file(saved_) == newer);
+}
+
+TEST_F(UnsavedWork, IsAskedAboutIfItGetsAnUnwritableNameWhileTheWindowWaitsToClose) {
+  add_a_point();
+  choose_file("Ctrl+S", saved_);
+  window_.close();
+  write_behind_the_windows_back();
+  window_.autosaver().keep_in(unwritable_);
+  ASSERT_TRUE(eventually([&] { return !window_.isVisible() || answer_prompt(QMessageBox::Cancel); }));
+  EXPECT_TRUE(window_.isVisible());
+  EXPECT_TRUE(window_.isWindowModified());
+  EXPECT_EQ(points().size(), 1U);
+}
+
+TEST_F(UnsavedWork, WaitingForTheFileCoversAPointThatComesMeanwhile) {
+  add_a_point();
+  choose_file("Ctrl+S", saved_);
+  std::size_t on_disk = 0;
+  window_.autosaver().write_then([&] { on_disk = open_recording(saved_).queries.size(); });
+  write_behind_the_windows_back();
+  workspace_.add_points({{0, 50, 50}});
+  ASSERT_TRUE(eventually([&] { return on_disk > 0; }));
+  EXPECT_EQ(on_disk, 2U);
+}
+
+TEST_F(UnsavedWork, CanBeRecoveredIfItIsClosedBeforeItsNameProvesUnwritable) {
+  {
+    ui::Autosaver closed_at_once(workspace_);
+    open(video_);
+    add_a_point();
+    closed_at_once.keep_in(unwritable_);
+  }
+  const ui::Recoverable found = ui::find_recoverable();
+  ASSERT_TRUE(found.is_from_crash);
+  EXPECT_EQ(open_recording(found.path.toStdString()).queries.size(), 1U);
 }
 
 TEST_F(UnsavedWork, AStoppedRunIsAFragmentOnShowAndOnDisk) {

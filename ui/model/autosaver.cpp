@@ -33,15 +33,15 @@ Autosaver::Autosaver(Workspace& workspace) : workspace_(workspace) {
   });
   connect(&workspace, &Workspace::closing, this, &Autosaver::on_closing);
   connect(&workspace, &Workspace::clip_changed, this, &Autosaver::on_opened);
-  connect(&workspace, &Workspace::stages_changed, this, &Autosaver::update_modified);
-  connect(&workspace.points(), &PointSet::edited, this, &Autosaver::update_modified);
+  connect(&workspace, &Workspace::stages_changed, this, &Autosaver::note_change);
+  connect(&workspace.points(), &PointSet::edited, this, &Autosaver::note_change);
   connect(&files_, &WorkFiles::failed, this, &Autosaver::on_failure);
   connect(&files_, &WorkFiles::closing_failed, this,
           [this](const QString& message) { emit workspace_.message(Severity::error, message); });
   follow_work();
 }
 
-Autosaver::~Autosaver() { files_.let_go(is_modified_ ? Fate::still_unsaved : Fate::not_needed); }
+Autosaver::~Autosaver() { files_.let_go(Fate::closed); }
 
 void Autosaver::follow_work() {
   const auto save_setup = [this] {
@@ -51,7 +51,7 @@ void Autosaver::follow_work() {
   connect(&workspace_, &Workspace::sources_changed, this, save_setup);
   const auto save_and_note = [this, save_setup] {
     save_setup();
-    update_modified();
+    note_change();
   };
   connect(&workspace_.truth(), &TruthScorer::reference_changed, this, save_and_note);
   connect(&workspace_.player(), &Player::range_changed, this, save_and_note);
@@ -83,7 +83,7 @@ void Autosaver::on_closing(Contents& next) {
     next.title = QFileInfo(QString::fromStdString(next.origin.setup.input)).fileName() + ", recovered";
   if (!is_open_) return;
   const QString kept_in = path_;
-  let_go(is_modified_ ? Fate::still_unsaved : Fate::not_needed);
+  let_go(Fate::closed);
   if (kept_in.isEmpty() || next_path.isEmpty() ||
       QFileInfo(kept_in).absoluteFilePath() != QFileInfo(next_path).absoluteFilePath())
     return;
@@ -134,7 +134,8 @@ bool Autosaver::differs_from_opened() const {
                              is_recording ? runs_the_same : has_same_strokes);
 }
 
-void Autosaver::update_modified() {
+void Autosaver::note_change() {
+  ++changes_;
   const bool is_modified = is_open_ && path_.isEmpty() && (is_recovered_ || differs_from_opened());
   if (std::exchange(is_modified_, is_modified) == is_modified) return;
   // Work that has just got a name is not safe before that file is written, and then the private one goes.
@@ -157,14 +158,18 @@ bool Autosaver::save() {
 }
 
 void Autosaver::write_then(const std::function<void()>& then) {
-  workspace_.tasks().start("Saving", [then, written = files_.flush()](const Progress&) {
+  // The wait says nothing of an edit, a new name or other work that came during it.
+  const auto go_on = [this, then, changes = changes_] {
+    if (then) changes == changes_ ? then() : write_then(then);
+  };
+  workspace_.tasks().start("Saving", [go_on, written = files_.flush()](const Progress&) {
     written.wait();
-    return then;
+    return go_on;
   });
 }
 
 void Autosaver::begin(const std::string& fingerprint) {
-  update_modified();
+  note_change();
   emit changed();
   // Runs without a clip cannot be changed, and are in their own file already.
   if (!is_open_ || (path_.isEmpty() && !workspace_.clip())) return;

@@ -21,7 +21,7 @@ class Autosaver : public QObject {
   // Empty while the work is unsaved.
   const QString& path() const { return path_; }
   bool is_kept() const { return is_open_ && !path_.isEmpty(); }
-  // Calls back once all the work so far is on disk, or has failed to get there.
+  // Calls back once all the work as it then stands is on disk, or has failed to get there.
   void write_then(const std::function<void()>& then);
 
   // Whether closing the work would lose what the user did: points, scale, strokes, or a recording's settings.
@@ -41,7 +41,7 @@ class Autosaver : public QObject {
   void on_opened();
   void let_go(WorkFiles::Fate fate);
   bool differs_from_opened() const;
-  void update_modified();
+  void note_change();
   void begin(const std::string& fingerprint = {});
   void save_points(RecordingWriter& writer);
   void save_everything(RecordingWriter& writer);
@@ -54,6 +54,7 @@ class Autosaver : public QObject {
   bool is_recovered_ = false;
   bool can_save_in_origin_ = false;
   bool has_used_a_name_ = false;
+  std::uint64_t changes_ = 0;
   std::vector<Query> opened_queries_;
   std::vector<TrackEdits> opened_edits_;
   LengthScale opened_scale_;

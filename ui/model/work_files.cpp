@@ -86,7 +86,7 @@ std::shared_future<void> WorkFiles::flush() {
 void WorkFiles::let_go(Fate fate) {
   close();
   add([this, fate] {
-    if (fate == Fate::still_unsaved) private_files_.clear();
+    if (fate == Fate::closed && is_edited_) private_files_.clear();
     if (fate == Fate::discarded && !private_files_.isEmpty())
       keep_as_last_discarded(private_files_.takeLast());
     is_edited_ = false;

@@ -36,8 +36,8 @@ class WorkFiles : public QObject {
   // Ready once all that the writer has been handed is on disk, or its failure has been posted.
   std::shared_future<void> flush();
 
-  enum class Fate : std::uint8_t { not_needed, discarded, still_unsaved };
-  // Closes the file, and deals with the private ones.
+  enum class Fate : std::uint8_t { closed, discarded };
+  // Closes the file. Edits that only a private file holds stay there, to be recovered.
   void let_go(Fate fate);
 
   // The reply comes on the GUI thread.
