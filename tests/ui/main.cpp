@@ -2,6 +2,7 @@
 
 #include <QApplication>
 
+#include "app/operators.h"
 #include "tests/support/files.h"
 
 int main(int argc, char** argv) {
@@ -12,6 +13,9 @@ int main(int argc, char** argv) {
   qputenv("XDG_DATA_HOME", home.path().c_str());
   qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("PHASELENS_TEST_PLATFORM", "offscreen").toUtf8());
   qputenv("QT_QPA_PLATFORMTHEME", "");
+  // PoCL sets a variable as it starts. After ours, that frees an array which another thread's getenv may be
+  // in.
+  static_cast<void>(phaselens::machine_devices().list());
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("phaselens");
   return RUN_ALL_TESTS();
