@@ -21,6 +21,10 @@ void print_row(const std::string& what, double ours_ms, const std::string& peer,
                const std::string& ratio, const std::string& target);
 void print_note(const std::string& what, const std::string& figure);
 
+// The command, run in so many kibibytes of address space.
+std::vector<std::string> under_memory_cap(long kibibytes, std::vector<std::string> command);
+constexpr long kSixGigabytes = 5'859'375;
+
 // Declared at namespace scope, this adds a benchmark.
 struct Benchmark {
   Benchmark(const char* name, void (*body)());

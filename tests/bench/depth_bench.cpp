@@ -57,10 +57,10 @@ std::string peak_memory(Size size, int sample_step) {
   for (int y = 0; y < size.height; y += sample_step) {
     for (int x = 0; x < size.width; x += sample_step) stored.view().at(x, y) = 500 + x / 2 + y;
   }
-  const double bytes = test::peak_bytes(
-      {"/bin/sh", "-c", R"(ulimit -v 5859375; exec "$@")", "sh", test::built_program("phaselens"), "depth",
-       "--image", folder / "picture.png", "--sparse", folder.write("sparse.png", encode_png(stored.view())),
-       "--device", "cpu", "--out", folder / "dense.png"});
+  const double bytes = test::peak_bytes(under_memory_cap(
+      kSixGigabytes, {test::built_program("phaselens"), "depth", "--image", folder / "picture.png",
+                      "--sparse", folder.write("sparse.png", encode_png(stored.view())), "--device", "cpu",
+                      "--out", folder / "dense.png"}));
   return fmt::format("{:.0f} MB", bytes / 1e6);
 }
 

@@ -17,8 +17,8 @@ void write_mosaics(const test::TempFolder& folder, int width, int height) {
 std::string memory_of_lattice(const test::TempFolder& frames) {
   const test::TempFolder out;
   const test::Finished finished = test::run(
-      {"/bin/sh", "-c", R"(ulimit -v 4194304; exec "$@")", "sh", test::built_program("phaselens"), "filter",
-       frames.path(), "--method", "lattice", "--device", "opencl", "--spans", out / "spans.csv"});
+      under_memory_cap(4 << 20, {test::built_program("phaselens"), "filter", frames.path(), "--method",
+                                 "lattice", "--device", "opencl", "--spans", out / "spans.csv"}));
   if (finished.status != 0) return fmt::format("failed with status {}: {}", finished.status, finished.err);
   const test::PlainCsv spans(out / "spans.csv");
   double allocated = 0;
@@ -36,9 +36,9 @@ std::string memory_of_lattice(const test::TempFolder& frames) {
 // Of the whole process, which reads a picture and writes the result.
 std::string peak_on_cpu(const test::TempFolder& frames) {
   const test::TempFolder out;
-  return format_bytes(test::peak_bytes(
-      {"/bin/sh", "-c", R"(ulimit -v 5859375; exec "$@")", "sh", test::built_program("phaselens"), "filter",
-       frames / "1.jpg", "--method", "lattice", "--device", "cpu", "--out", out / "filtered.png"}));
+  return format_bytes(test::peak_bytes(under_memory_cap(
+      kSixGigabytes, {test::built_program("phaselens"), "filter", frames / "1.jpg", "--method", "lattice",
+                      "--device", "cpu", "--out", out / "filtered.png"})));
 }
 
 bool has_photograph() {

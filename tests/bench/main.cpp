@@ -53,6 +53,12 @@ void print_row(const std::string& what, double ours_ms, const std::string& peer,
   std::fflush(stdout);
 }
 
+std::vector<std::string> under_memory_cap(long kibibytes, std::vector<std::string> command) {
+  command.insert(command.begin(),
+                 {"/bin/sh", "-c", fmt::format(R"(ulimit -v {}; exec "$@")", kibibytes), "sh"});
+  return command;
+}
+
 void print_note(const std::string& what, const std::string& figure) {
   fmt::print("  {:<44}{}\n", what, figure);
   std::fflush(stdout);
