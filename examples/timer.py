@@ -13,7 +13,7 @@ context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
 SOURCE = """kernel void complete_depth(global float* depth) {
   float value = get_global_id(0);
-  for (int i = 0; i < 40; ++i) value = sqrt(value + i);
+  for (int i = 0; i < 400; ++i) value = sqrt(value + i);
   depth[get_global_id(0)] = value;
 }"""
 complete_depth = cl.Kernel(cl.Program(context, SOURCE).build(), "complete_depth")
@@ -21,7 +21,7 @@ depth = np.empty(32_768, np.float32)
 on_device = cl.Buffer(context, cl.mem_flags.WRITE_ONLY, depth.nbytes)
 
 times = []
-for _ in range(60):
+for _ in range(30):
     start = time.perf_counter()
     complete_depth(queue, depth.shape, None, on_device)
     if "--cured" in sys.argv:

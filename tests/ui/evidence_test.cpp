@@ -61,7 +61,7 @@ TEST_F(Evidence, TheTimelineMeasuresLeadsToFramesAndExportsARange) {
   const ui::RunRecord& run = *workspace_.log().shown();
   EXPECT_EQ(workspace_.player().playhead(), run.timings[run.summary.findings[0].step].step.frame);
 
-  QTest::mouseDClick(timeline.viewport(), Qt::LeftButton, {}, {600, timeline.height() - 4});
+  QTest::mouseDClick(timeline.viewport(), Qt::LeftButton, {}, {20, timeline.height() - 4});
   const auto x_of = [&](Nanoseconds time) {
     return qRound(ui::TimelineLayout{timeline.viewport()->size(), timeline.state().shown}.x_of(time));
   };
@@ -80,6 +80,8 @@ TEST_F(Evidence, TheTimelineMeasuresLeadsToFramesAndExportsARange) {
               return step.end > range.start && step.start < range.end;
             }));
 
+  // The table follows the range, whose costliest kernel may not be the run's.
+  workspace_.log().select(std::nullopt);
   press("Ctrl+3");
   auto& kernels = find<QTableWidget>("kernels");
   kernels.sortByColumn(2, Qt::AscendingOrder);

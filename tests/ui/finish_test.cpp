@@ -79,14 +79,14 @@ TEST_F(Finish, FindingsThatDoNotFitAreFoldedAndOpenWithAClick) {
     return lines;
   };
   const auto fits = [&] { return panel.widget()->height() == panel.viewport()->height(); };
-  QTest::qWait(50);
-  ASSERT_EQ(folded().size(), 2);
-  EXPECT_TRUE(fits());
+  const auto fits_with_folded = [&](const char* first, const char* last) {
+    const QList<QPushButton*> lines = folded();
+    return lines.size() == 2 && lines[0]->text().startsWith(first) && lines[1]->text().startsWith(last) &&
+           fits();
+  };
+  ASSERT_TRUE(eventually([&] { return fits_with_folded("Second.", "Third."); }));
   click(*folded().back(), {20, 6});
-  QTest::qWait(50);
-  EXPECT_TRUE(folded().front()->text().startsWith("First."));
-  EXPECT_TRUE(folded().back()->text().startsWith("Second."));
-  EXPECT_TRUE(fits());
+  EXPECT_TRUE(eventually([&] { return fits_with_folded("First.", "Second."); }));
 
   press("Alt+3");
   window_.resize(1920, 1080);

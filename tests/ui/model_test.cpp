@@ -100,7 +100,7 @@ TEST_F(DroppedNetwork, AClickChoosesTheFeatureToCompareWithAndNodesComeAsTrees) 
 
 TEST_F(DroppedNetwork, ATrackerFollowsTheClicks) {
   drop(write_model(folder_ / "tap.onnx", kDriftingTracker));
-  EXPECT_TRUE(mentions(text_of("message"), {"Click a point", "tap.onnx"}));
+  EXPECT_TRUE(mentions(last_message(), {"Click a point", "tap.onnx"}));
   click(on_screen(100, 200));
   settle();
   const ui::PointSet::Point& point = points().at(0);

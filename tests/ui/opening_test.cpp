@@ -34,7 +34,7 @@ TEST_F(Opening, AKittiFolderShowsItsDepthWithItsPartnersListed) {
 
 TEST_F(Opening, ATumFolderShowsTheDepthNearestInTime) {
   open(write_tum_recording(folder_));
-  EXPECT_TRUE(mentions(text_of("message"), {"depth in depth", "5000 units"}));
+  EXPECT_TRUE(mentions(last_message(), {"depth in depth", "5000 units"}));
   press("End");
   EXPECT_TRUE(shows_in_middle("3.3"));
   EXPECT_TRUE(mentions(text_of("cursor"), {"1305031102.243211.png"}));
@@ -43,7 +43,7 @@ TEST_F(Opening, ATumFolderShowsTheDepthNearestInTime) {
 TEST_F(Opening, ALoneDepthFileShowsInMetres) {
   choose_file("Ctrl+O", folder_.write("depth.png", depth_png(DepthScene(kRecordingSize).truth, 1000)));
   EXPECT_TRUE(shows_in_middle("3"));
-  EXPECT_TRUE(mentions(text_of("message"), {"no picture", "1000 units"}));
+  EXPECT_TRUE(mentions(last_message(), {"no picture", "1000 units"}));
   open(video_);
   EXPECT_EQ(depth().text("sparse"), "");
 }

@@ -49,6 +49,8 @@ class Life {
   // A kill may take the last moment's edits, so it comes once the autosaver has caught up by itself.
   void get_killed() {
     ASSERT_TRUE(QTest::qWaitFor([&] { return is_all_on_disk(); }, 60'000));
+    // The mark that it was edited is made on another thread.
+    window_.autosaver().files().flush().wait();
     std::raise(SIGKILL);
   }
 
@@ -169,7 +171,12 @@ TEST(RandomLives, LoseNoPointThatWasNotKnowinglyDiscarded) {
   const TempFolder folder;
   for (const char* name : {"a.mp4", "b.mp4"}) write_clip(folder / name, {{64, 48}}, 6);
   const int first_seed = qEnvironmentVariableIntValue("PHASELENS_TEST_LIFE_SEED");
-  for (int seed = first_seed; seed < first_seed + 6; ++seed) {
+  // On a slow machine, a life adds few points.
+  const auto needs_more = [&](int lives) {
+    const QDir ledger(QString::fromStdString(folder.path()), "point-*");
+    return lives < 6 || (lives < 30 && ledger.count() <= 10);
+  };
+  for (int seed = first_seed; needs_more(seed - first_seed); ++seed) {
     // A killed life cannot remove its own temporary files.
     const Finished life =
         run({"env", "TMPDIR=" + folder.path(), "PHASELENS_TEST_LIFE_FOLDER=" + folder.path(),

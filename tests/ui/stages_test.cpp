@@ -107,8 +107,8 @@ TEST_F(Stages, SettingsThatCannotWorkSayWhy) {
 TEST_F(Stages, TheFilterHasADividerAndASliderThatLeavesOneRun) {
   click(find<QWidget>("filter"), {8, 8});
   const ui::ShownFrame& shown = workspace_.player().shown();
-  ASSERT_TRUE(eventually([&] { return !shown.layers.empty(); }));
   settle();
+  ASSERT_TRUE(eventually([&] { return !shown.layers.empty(); }));
   auto& slider = find<QSlider>("filter.sigma-color.slider");
   const std::size_t runs = workspace_.log().runs().size();
   const QImage mild = shown.layers[0].overlay;
@@ -119,7 +119,7 @@ TEST_F(Stages, TheFilterHasADividerAndASliderThatLeavesOneRun) {
   }
   slider.setSliderDown(false);
   EXPECT_EQ(workspace_.log().runs().size(), runs + 1);
-  ASSERT_TRUE(eventually([&] { return shown.layers.at(0).overlay != mild; }));
+  ASSERT_TRUE(eventually([&] { return !shown.layers.empty() && shown.layers[0].overlay != mild; }));
 
   const QRect left(40, 40, 60, 60);
   EXPECT_EQ(picture_.snapshot().copy(left), shown.image.copy(left));

@@ -31,8 +31,8 @@ class Welcome : public Window {
 
 TEST_F(Welcome, StandsClearOfTheTrackedSampleAndStaysAwayOnceDismissed) {
   ASSERT_TRUE(eventually([&] { return workspace_.log().shown()->timings.size() > 2; }));
-  EXPECT_EQ(points().size(), 10U);
-  EXPECT_NE(points()[0].track.at(1), nullptr);
+  ASSERT_EQ(points().size(), 10U);
+  EXPECT_TRUE(eventually([&] { return points()[0].track.at(1) != nullptr; }));
   EXPECT_TRUE(welcome_.isVisible());
   EXPECT_LT(welcome_.geometry().bottom(), picture_.mapTo(&window_, QPoint()).y());
   EXPECT_EQ(window_.size(), QSize(1366, 768));

@@ -121,4 +121,6 @@ std::string Window::text_of(const char* label) const {
   return found.isVisible() ? found.text().toStdString() : "";
 }
 
+std::string Window::last_message() const { return find<QLabel>("message").text().toStdString(); }
+
 }  // namespace phaselens::test

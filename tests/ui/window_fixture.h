@@ -48,6 +48,8 @@ class Window : public testing::Test {
     return dynamic_cast<Widget&>(*widget);
   }
   std::string text_of(const char* label) const;
+  // Even a note that has expired since.
+  std::string last_message() const;
   const std::vector<ui::PointSet::Point>& points() { return workspace_.points().points(); }
 
   const TempFolder folder_;

@@ -102,8 +102,10 @@ TEST_F(Window, PlaybackIsMeasuredLapAfterLapWithoutPilingUp) {
   int laps = 0;
   QObject::connect(&workspace_.player(), &ui::Player::jumped, &picture_, [&] { ++laps; });
   press("Space");
-  ASSERT_TRUE(eventually([&] { return laps >= 3 && workspace_.log().shown()->summary.steady.frames > 3; }));
-  EXPECT_GT(workspace_.log().shown()->summary.steady.phases_ms[Phase::idle], 0);
+  ASSERT_TRUE(eventually([&] {
+    const auto& steady = workspace_.log().shown()->summary.steady;
+    return laps >= 3 && steady.frames > 3 && steady.phases_ms[Phase::idle] > 0;
+  }));
   press("Space");
   EXPECT_FALSE(workspace_.engine().is_running());
   EXPECT_EQ(workspace_.log().runs().size(), 2U);
