@@ -146,6 +146,84 @@ TEST_F(UnsavedWork, CanBeRecoveredIfItIsClosedBeforeItsNameProvesUnwritable) {
   EXPECT_EQ(open_recording(found.path.toStdString()).queries.size(), 1U);
 }
 
+TEST_F(UnsavedWork, ReopeningARecordingAndSavingFirstKeepsAllThatWasChanged) {
+  record_four_points();
+  open(saved_);
+  const LengthScale metres{0.5, 0.5, "m"};
+  workspace_.points().set_scale(metres);
+  workspace_.player().set_range({0, 20});
+  workspace_.set_stage({settings_of("track").set("method", "fast"), true});
+  settle();
+  const Track track = points()[0].tracked();
+  const std::size_t runs = workspace_.log().runs().size();
+  start_opening(saved_);
+  answer(QMessageBox::Save);
+  settle();
+  open(other_);
+
+  open(saved_);
+  EXPECT_EQ(workspace_.points().scale(), metres);
+  EXPECT_EQ(workspace_.player().range(), (FrameRange{0, 20}));
+  EXPECT_EQ(workspace_.setup().stages.at(0).text("method"), "fast");
+  EXPECT_EQ(points().at(0).tracked(), track);
+  EXPECT_EQ(workspace_.log().runs().size(), runs);
+}
+
+TEST_F(UnsavedWork, AFailureWhileClosingDoesNotPutTheOlderFileBack) {
+  record_four_points();
+  open(saved_);
+  add_a_point();
+  press("Ctrl+S");
+  window_.autosaver().files().flush().wait();
+  // Closing drops this table, and so fails.
+  Database(saved_, saved_, Database::Use::writing).execute("DROP TABLE unfinished");
+  open(other_);
+  EXPECT_TRUE(eventually([&] { return mentions(text_of("message"), {"work.phaselens"}); }));
+  EXPECT_EQ(open_recording(saved_).queries.size(), 5U);
+  EXPECT_EQ(open_recording(saved_ + ".earlier").queries.size(), 4U);
+}
+
+TEST_F(UnsavedWork, AVideoThatThePointsDoNotFitCostsNoneOfThem) {
+  add_a_point();
+  choose_file("Ctrl+S", saved_);
+  const Track track = points()[0].tracked();
+  ui::open_path(workspace_, QString::fromStdString(saved_), QString::fromStdString(other_));
+  ASSERT_TRUE(eventually([&] { return !workspace_.tasks().is_busy(); }));
+  EXPECT_TRUE(mentions(text_of("message"), {"other.mp4", "does not fit", "(100, 100)", "64x48"}));
+  open(other_);
+  const Recording kept = open_recording(saved_);
+  EXPECT_EQ(kept.setup.input, video_);
+  EXPECT_EQ(kept.tracks, std::vector{track});
+}
+
+TEST_F(UnsavedWork, ASaveDialogEndsWithTheWorkThatItWasFor) {
+  start_opening(other_);
+  window_.commands()[ui::Command::save_recording]->trigger();
+  ASSERT_NE(QApplication::activeModalWidget(), nullptr);
+  settle();
+  EXPECT_EQ(QApplication::activeModalWidget(), nullptr);
+  EXPECT_TRUE(mentions(text_of("message"), {"Nothing was saved", "other.mp4"}));
+}
+
+TEST_F(UnsavedWork, TheFileToRecordToIsSparedIfNothingOpensAtTheStart) {
+  record_four_points();
+  const std::string damaged = folder_.write("damaged.phaselens", read_file(saved_).substr(0, 5000));
+  for (const auto& [file, recording] : {std::pair{folder_ / "mistyped.mp4", saved_}, {"", damaged}}) {
+    const std::string before = read_file(recording);
+    {
+      ui::Workspace workspace(built_in_operators(), devices_, "cpu");
+      ui::Autosaver autosaver(workspace);
+      autosaver.keep_in(QString::fromStdString(recording));
+      ui::open_at_start(workspace, QString::fromStdString(file), QString::fromStdString(recording));
+      ASSERT_TRUE(eventually([&] { return !workspace.tasks().is_busy(); }));
+      EXPECT_EQ(workspace.clip(), nullptr);
+      ui::open_path(workspace, QString::fromStdString(other_));
+      ASSERT_TRUE(eventually([&] { return workspace.clip() != nullptr; }));
+    }
+    EXPECT_TRUE(read_file(recording) == before) << recording;
+  }
+}
+
 TEST_F(UnsavedWork, AStoppedRunIsAFragmentOnShowAndOnDisk) {
   choose_file("Ctrl+S", saved_);
   workspace_.add_points(grid_anchors({0, 0, 320, 240}, 60, 0));

@@ -49,6 +49,15 @@ void ask_file_to_save(QWidget& parent, const QString& title, const QString& sugg
   dialog->open();
 }
 
+bool cancel_save_dialogs(QWidget& parent) {
+  QList<QFileDialog*> dialogs = parent.findChildren<QFileDialog*>();
+  dialogs.removeIf([](const QFileDialog* dialog) {
+    return !dialog->isVisible() || dialog->acceptMode() != QFileDialog::AcceptSave;
+  });
+  for (QFileDialog* dialog : dialogs) dialog->reject();
+  return !dialogs.isEmpty();
+}
+
 void ask_address(QWidget& parent, const PathChosen& chosen) {
   auto* dialog = new QInputDialog(&parent);
   dialog->setAttribute(Qt::WA_DeleteOnClose);

@@ -14,6 +14,8 @@ void ask_folder_to_open(QWidget& parent, const QString& title, const PathChosen&
 // The suggested name's ending is added to a name that has none.
 void ask_file_to_save(QWidget& parent, const QString& title, const QString& suggestion,
                       const PathChosen& chosen);
+// Cancels those that are open. False if there was none.
+bool cancel_save_dialogs(QWidget& parent);
 
 void ask_address(QWidget& parent, const PathChosen& chosen);
 void ask_grid_side(QWidget& parent, bool in_box, const std::function<void(int)>& chosen);

@@ -24,6 +24,35 @@ bool runs_the_same(const StageChoice& a, const StageChoice& b) {
   return a.is_on == b.is_on && a.input == b.input && a.settings.measures_same_as(b.settings);
 }
 
+// For the file that the work is kept in. It was read before whatever has been done or saved since.
+void catch_up_with(Workspace& work, Contents& read) {
+  read.origin.queries = work.points().queries();
+  read.origin.edits = work.points().edits();
+  read.origin.tracks.clear();
+  for (const PointSet::Point& point : work.points().points()) read.origin.tracks.push_back(point.tracked());
+  if (!work.clip()) return;
+  read.runs = work.log().runs();
+  read.main_run = static_cast<int>(read.runs.size()) - 1;
+  while (read.main_run > 0 && read.runs[read.main_run].is_playback) --read.main_run;
+
+  // What has not changed stays as it was read, since reading finds files that have moved.
+  const SavedSetup now = work.saved_setup();
+  SavedSetup& then = read.origin.setup;
+  then.scale = now.scale;
+  then.frames = now.frames;
+  if (now.truth.path != then.truth.path) read.reference = work.reference();
+  for (const StageChoice& choice : work.stages()) {
+    const std::string& id = choice.settings.spec().id;
+    const auto own = std::ranges::find(now.stages, id, &SavedStage::id);
+    const auto saved = std::ranges::find(then.stages, id, &SavedStage::id);
+    if (saved != then.stages.end() && saved->is_on == own->is_on && saved->values == own->values) continue;
+    read.stages.push_back(choice);
+    // These settings say how a clip is read.
+    if (id == pipeline_spec().id && read.clip && read.clip->info().path == work.clip()->info().path)
+      read.clip = work.clip();
+  }
+}
+
 }  // namespace
 
 Autosaver::Autosaver(Workspace& workspace) : workspace_(workspace) {
@@ -35,6 +64,10 @@ Autosaver::Autosaver(Workspace& workspace) : workspace_(workspace) {
   connect(&workspace, &Workspace::clip_changed, this, &Autosaver::on_opened);
   connect(&workspace, &Workspace::stages_changed, this, &Autosaver::note_change);
   connect(&workspace.points(), &PointSet::edited, this, &Autosaver::note_change);
+  connect(&workspace.tasks(), &Tasks::changed, this, [this] {
+    // What was to be kept in that file did not open, and other work must not replace it.
+    if (!is_open_ && !workspace_.tasks().is_busy() && QFileInfo::exists(path_)) keep_in({});
+  });
   connect(&files_, &WorkFiles::failed, this, &Autosaver::on_failure);
   connect(&files_, &WorkFiles::closing_failed, this,
           [this](const QString& message) { emit workspace_.message(Severity::error, message); });
@@ -87,13 +120,8 @@ void Autosaver::on_closing(Contents& next) {
   if (kept_in.isEmpty() || next_path.isEmpty() ||
       QFileInfo(kept_in).absoluteFilePath() != QFileInfo(next_path).absoluteFilePath())
     return;
-  // The same file goes on being kept, with any point that came while it was being read.
   path_ = kept_in;
-  next.origin.edits = workspace_.points().edits();
-  if (std::vector<Query> queries = workspace_.points().queries(); queries != next.origin.queries) {
-    next.origin.queries = std::move(queries);
-    next.origin.tracks.clear();
-  }
+  catch_up_with(workspace_, next);
 }
 
 void Autosaver::on_opened() {
@@ -137,10 +165,9 @@ bool Autosaver::differs_from_opened() const {
 void Autosaver::note_change() {
   ++changes_;
   const bool is_modified = is_open_ && path_.isEmpty() && (is_recovered_ || differs_from_opened());
-  if (std::exchange(is_modified_, is_modified) == is_modified) return;
   // Work that has just got a name is not safe before that file is written, and then the private one goes.
   if (path_.isEmpty()) files_.set_edited(is_modified);
-  emit changed();
+  if (std::exchange(is_modified_, is_modified) != is_modified) emit changed();
 }
 
 void Autosaver::keep_in(const QString& path) {
@@ -159,7 +186,7 @@ bool Autosaver::save() {
 
 void Autosaver::write_then(const std::function<void()>& then) {
   // The wait says nothing of an edit, a new name or other work that came during it.
-  const auto go_on = [this, then, changes = changes_] {
+  auto go_on = [this, then, changes = changes_] {
     if (then) changes == changes_ ? then() : write_then(then);
   };
   workspace_.tasks().start("Saving", [go_on, written = files_.flush()](const Progress&) {

@@ -117,7 +117,8 @@ QString file_to_start_with(const QString& file, const QString& recording, const 
              ? recording
              : file;
 } catch (const Error&) {
-  return file;
+  // Opening it says what is wrong, where the sample would have replaced it.
+  return file.isEmpty() ? recording : file;
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ void WorkFiles::write_to(const Target& target, const std::string& machine,
         throw Error(file + ": it has changed since it was opened, so it is left as it is.");
       if (is_private) make_private_folder();
       writer->write_now();
+      writer->outlast_failure();
     } catch (const std::exception& failure) {
       report(generation, QString::fromUtf8(explain(failure)));
       return;
@@ -68,8 +69,8 @@ void WorkFiles::take_over(const QString& path) {
 
 void WorkFiles::set_edited(bool is_edited) {
   add([this, is_edited] {
-    is_edited_ = is_edited;
-    if (!private_files_.isEmpty()) mark_edited(private_files_.back(), is_edited);
+    if (std::exchange(is_edited_, is_edited) != is_edited && !private_files_.isEmpty())
+      mark_edited(private_files_.back(), is_edited);
   });
 }
 

@@ -10,20 +10,26 @@ namespace {
 // A live stream is measured in laps of this many frames, so that its timings stay bounded.
 constexpr int kLiveLapFrames = 900;
 
-bool fits(const Query& query, const ClipInfo& clip) {
-  const auto is_inside = [&](const Anchor& anchor) {
-    return validate(anchor, clip, clip.all_frames()).empty();
-  };
-  return is_inside(query.at) && std::ranges::all_of(query.corrections, is_inside);
+std::string first_misfit(std::span<const Query> queries, const ClipInfo& clip) {
+  for (const Query& query : queries) {
+    std::vector<Anchor> anchors = query.corrections;
+    anchors.insert(anchors.begin(), query.at);
+    for (const Anchor& anchor : anchors) {
+      if (const std::string why = validate(anchor, clip, clip.all_frames()); !why.empty())
+        return "point " + query.id + " does not fit it: " + why;
+    }
+  }
+  return {};
 }
 
-// False if all the points fit the clip.
-bool drop_misfits(std::vector<Query>& queries, std::vector<TrackEdits>& edits, const ClipInfo& clip) {
-  edits.resize(queries.size());
-  for (auto i = std::ssize(queries); i-- > 0;) {
-    if (!fits(queries[i], clip)) edits.erase(edits.begin() + i);
-  }
-  return std::erase_if(queries, [&](const Query& query) { return !fits(query, clip); }) > 0;
+// The clip gives way to the points, since what is open may be saved over their only copy.
+void drop_clip_unless_points_fit(Contents& contents) {
+  const std::string misfit =
+      contents.clip ? first_misfit(contents.origin.queries, contents.clip->info()) : "";
+  if (misfit.empty()) return;
+  contents.origin.warnings.push_back(contents.clip->info().path + ": it is not shown, since " + misfit + '.');
+  contents.clip = nullptr;
+  contents.reference = {};
 }
 
 std::vector<StageChoice> default_stages(const Registry& registry) {
@@ -111,14 +117,14 @@ void Workspace::adopt(Contents contents, const std::function<void()>& then) {
 void Workspace::replace_with(Contents contents) {
   engine_.cancel();
   emit closing(contents);
+  drop_clip_unless_points_fit(contents);
   const int frames = count_frames(contents);
   title_ = contents.title;
   clip_ = contents.clip;
   origin_ = std::move(contents.origin);
   std::vector<Query> queries = std::exchange(origin_.queries, {});
-  std::vector<Track> tracks = std::exchange(origin_.tracks, {});
-  std::vector<TrackEdits> edits = std::exchange(origin_.edits, {});
-  if (clip_ && drop_misfits(queries, edits, clip_->info())) tracks.clear();
+  const std::vector<Track> tracks = std::exchange(origin_.tracks, {});
+  const std::vector<TrackEdits> edits = std::exchange(origin_.edits, {});
   sources_.clear();
   for (const SavedFile& file : origin_.setup.files) sources_.push_back(file.path);
   for (const StageChoice& choice : contents.stages) own_stage(choice.settings.spec()) = choice;

@@ -64,6 +64,12 @@ class FileBinder : Parts {
 
   void bind_saving() const {
     using enum FileFormat;
+    // A slow opening may end behind one, which would then save other work under the name meant for this.
+    QObject::connect(&workspace, &Workspace::clip_changed, &window, [*this] {
+      if (cancel_save_dialogs(window))
+        emit workspace.message(Severity::warning,
+                               "Nothing was saved: " + workspace.title() + " opened meanwhile.");
+    });
     on(Command::save, [*this] { save_prompt.save(); });
     on(Command::save_recording, [*this] { save_prompt.save_as(); });
     saves_only(csv, Command::export_timings, "-timings.csv", export_timings);

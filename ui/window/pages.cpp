@@ -111,7 +111,8 @@ QWidget* make_runs_page(Workspace& workspace, const Commands& commands) {
     }
     if (!origin.machine.empty()) lines.push_back(origin.machine);
     if (!origin.setup.input.empty())
-      lines.push_back("Its input, " + origin.setup.input + ", is not here. The timings need none.");
+      lines.push_back("Its input, " + origin.setup.input +
+                      ", is not here as it was recorded. The timings need none.");
     title->setText(workspace.title());
     facts->setText(describe_runs(workspace));
     notes->setText(to_qt(join(lines, "\n")));

@@ -29,8 +29,9 @@ void read_database(ByteStream& stream, const Progress& progress, Recording& reco
   const Database database(folder ? *folder / "unpacked" : stream.path(), stream.path(),
                           Database::Use::reading);
   if (database.number("PRAGMA application_id") == kRecordingId) {
-    read_recording(database, progress, recording);
+    // First, so that old contents never get a newer file's fingerprint.
     recording.fingerprint = remember_file(stream.path()).fingerprint;
+    read_recording(database, progress, recording);
   } else {
     refuse_unread_profile(stream.path(), database);
     recording.runs.push_back({"trace", false, import_nsight(database, progress)});

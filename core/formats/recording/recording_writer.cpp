@@ -44,6 +44,11 @@ void RecordingWriter::write_now() {
   if (!failure_.empty()) throw Error(failure_);
 }
 
+void RecordingWriter::outlast_failure() {
+  const std::scoped_lock lock(file_mutex_);
+  outlasts_failure_ = true;
+}
+
 void RecordingWriter::start(std::function<void(const std::string&)> on_failure) {
   on_failure_ = std::move(on_failure);
   thread_ = std::jthread([this](const std::stop_token& stop) {
@@ -103,6 +108,7 @@ void RecordingWriter::commit(std::span<const Change> changes) {
 
 void RecordingWriter::give_up() {
   database_.reset();
+  if (outlasts_failure_) place_.reset();
   if (!place_) return;
   if (place_->has_set_aside()) {
     place_->put_back();

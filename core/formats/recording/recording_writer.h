@@ -32,6 +32,8 @@ class RecordingWriter {
   void write_now();
   // The same, but a failure goes to the listener.
   void flush();
+  // From now on a failure leaves the file as it was last written, since it holds work that no other does.
+  void outlast_failure();
   // Starts writing what it has been handed. The listener hears of a failure, on the writer's thread.
   void start(std::function<void(const std::string&)> on_failure = {});
 
@@ -70,6 +72,7 @@ class RecordingWriter {
   bool has_finished_run_ = false;
   bool has_steps_or_points_ = false;
   bool is_closed_ = false;
+  bool outlasts_failure_ = false;
   std::unordered_map<Label, std::int64_t, LabelHash> label_ids_;
   std::shared_ptr<const RunDescription> last_description_;
   std::function<void(const std::string&)> on_failure_;
