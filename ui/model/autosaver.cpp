@@ -32,6 +32,11 @@ void catch_up_with(Workspace& work, Contents& read) {
   for (const PointSet::Point& point : work.points().points()) read.origin.tracks.push_back(point.tracked());
   if (!work.clip()) return;
   read.runs = work.log().runs();
+  // As a file gives them, since the clip may now be another.
+  for (RunRecord& run : read.runs) {
+    run.setup.reset();
+    run.passes.clear();
+  }
   read.main_run = static_cast<int>(read.runs.size()) - 1;
   while (read.main_run > 0 && read.runs[read.main_run].is_playback) --read.main_run;
 
